@@ -1,0 +1,21 @@
+/*
+ * hashing.h
+ *		Kernels that hash a batch of fixed-width keys.
+ */
+#ifndef HLC_KERNELS_HASHING_H
+#define HLC_KERNELS_HASHING_H
+
+#include "core/bytes.h"
+#include "core/kernels/isa.h"
+
+typedef struct HlcHashKernels
+{
+	/* Replaces each word by hlc_murmur3_word() of it. */
+	void (*murmur3_words)(uint64_t *words, size_t count, int size, uint32_t seed);
+} HlcHashKernels;
+
+HLC_DECLARE_KERNELS(HlcHashKernels, hlc_hash_kernels);
+
+#define hlc_hash_kernels() HLC_KERNELS(hlc_hash_kernels)
+
+#endif
