@@ -45,6 +45,18 @@ HLC_DEFINE_ACCESSORS(be, 16)
 HLC_DEFINE_ACCESSORS(be, 32)
 HLC_DEFINE_ACCESSORS(be, 64)
 
+/* Up to 8 bytes as a little-endian word, from overlapping loads in place of a loop. */
+static inline uint64_t
+hlc_load_le_short(const uint8_t *bytes, size_t size)
+{
+	if (size >= 4)
+		return hlc_load_le32(bytes) | (uint64_t) hlc_load_le32(bytes + size - 4) << 8 * (size - 4);
+	if (size == 0)
+		return 0;
+	return bytes[0] | (uint64_t) bytes[size / 2] << 8 * (size / 2) |
+		   (uint64_t) bytes[size - 1] << 8 * (size - 1);
+}
+
 static inline size_t
 hlc_bytes_for_bits(size_t bits)
 {

@@ -10,18 +10,6 @@ stir_second(uint64_t word)
 	return hlc_rotate_left(word * HLC_MURMUR3_C2, 33) * HLC_MURMUR3_C1;
 }
 
-/* Up to 8 bytes as a little-endian word, from overlapping loads in place of a loop. */
-static inline uint64_t
-load_short(const uint8_t *bytes, size_t size)
-{
-	if (size >= 4)
-		return hlc_load_le32(bytes) | (uint64_t) hlc_load_le32(bytes + size - 4) << 8 * (size - 4);
-	if (size == 0)
-		return 0;
-	return bytes[0] | (uint64_t) bytes[size / 2] << 8 * (size / 2) |
-		   (uint64_t) bytes[size - 1] << 8 * (size - 1);
-}
-
 HlcHash128
 hlc_murmur3(const void *bytes, size_t size, uint32_t seed)
 {
@@ -42,5 +30,5 @@ hlc_murmur3(const void *bytes, size_t size, uint32_t seed)
 		b ^= stir_second(hlc_load_le64(next + left - 8) >> 8 * (16 - left));
 		left = 8;
 	}
-	return hlc_murmur3_finish(a ^ hlc_murmur3_stir_first(load_short(next, left)), b, size);
+	return hlc_murmur3_finish(a ^ hlc_murmur3_stir_first(hlc_load_le_short(next, left)), b, size);
 }
