@@ -1,0 +1,308 @@
+/*
+ * register_loops.h
+ *		The loops of the register kernels, written once over an instruction set's primitives.
+ *
+ * The including file defines TARGET (its function attribute), PRIMITIVE, the type Vector of LANES
+ * bytes, and these:
+ *
+ *	load, store					a whole vector
+ *	load_first, store_first		its first bytes, up to LANES; the other lanes load as zero
+ *	unpacker, load_fields		LANES fields of 1 to 7 bits, one to a lane; may read LANES bytes
+ *	packer, store_fields		the reverse; may write LANES bytes
+ *	max_lanes					the greater of each pair
+ *	keep_below					zeroes the lanes at or above a limit of 1 to 64
+ *	reduce_by					subtracts up to 64, stopping at zero
+ *	count_lanes, mask_lanes		the non-zero lanes, as a number and as a bit each
+ *	add_weights, total_weight	sums 2^(32 - level) in Weights, for levels 1 to 32 among 0 to 63
+ *	list_block					the cells of up to 64 registers, given the mask of non-zero ones
+ *
+ * A vector's fields fill LANES * width / 8 bytes. Each loop takes whole vectors for as long as
+ * LANES packed bytes remain, and then takes the rest through load_first and store_first.
+ */
+#ifndef HLC_REGISTER_LOOPS_H
+#define HLC_REGISTER_LOOPS_H
+
+/* Compiles `loop` apart for plain bytes, which need no unpacking, and for the default width. */
+#define BY_WIDTH(width, loop, ...)                                                                 \
+	((width) == 8	? loop(8, __VA_ARGS__)                                                         \
+	 : (width) == 5 ? loop(5, __VA_ARGS__)                                                         \
+					: loop(width, __VA_ARGS__))
+
+/* A position in an array of packed fields. */
+typedef struct Reader
+{
+	const uint8_t *next;
+	size_t size;  /* bytes left */
+	size_t count; /* fields left */
+	int width;
+	Unpacker unpacker;
+} Reader;
+
+PRIMITIVE Reader
+start_reading(const uint8_t *packed, size_t count, int width, BitOrder order)
+{
+	return (Reader){packed, hlc_bytes_for_bits(count * (size_t) width), count, width,
+					unpacker(width, order)};
+}
+
+PRIMITIVE Vector
+fields_at(const Reader *reader, const uint8_t *bytes)
+{
+	return reader->width == 8 ? load(bytes) : load_fields(bytes, &reader->unpacker);
+}
+
+PRIMITIVE void
+advance(Reader *reader)
+{
+	size_t step = LANES / 8 * (size_t) reader->width;
+
+	reader->next += step;
+	reader->size -= step;
+	reader->count -= LANES;
+}
+
+PRIMITIVE bool
+has_whole(const Reader *reader)
+{
+	return reader->size >= LANES;
+}
+
+PRIMITIVE Vector
+read_whole(Reader *reader)
+{
+	Vector fields = fields_at(reader, reader->next);
+
+	advance(reader);
+	return fields;
+}
+
+/* Lanes past the last field are zero, whatever the padding bits hold. */
+PRIMITIVE Vector
+read_rest(Reader *reader)
+{
+	uint8_t copy[LANES];
+	Vector fields;
+
+	store(copy, load_first(reader->next, reader->size));
+	fields = fields_at(reader, copy);
+	if (reader->count < LANES)
+	{
+		store(copy, fields);
+		fields = load_first(copy, reader->count);
+		reader->count = 0;
+	}
+	else
+		advance(reader);
+	return fields;
+}
+
+PRIMITIVE void
+unpack_loop(int width, uint8_t *registers, const uint8_t *packed, size_t count, BitOrder order,
+			bool raise)
+{
+	Reader reader = start_reading(packed, count, width, order);
+	size_t at = 0;
+
+	for (; has_whole(&reader); at += LANES)
+	{
+		Vector fields = read_whole(&reader);
+
+		store(registers + at, raise ? max_lanes(fields, load(registers + at)) : fields);
+	}
+	for (; at < count; at += LANES)
+	{
+		size_t lanes = HLC_MIN(count - at, LANES);
+		Vector fields = read_rest(&reader);
+
+		if (raise)
+			fields = max_lanes(fields, load_first(registers + at, lanes));
+		store_first(registers + at, fields, lanes);
+	}
+}
+
+static TARGET void
+unpack(uint8_t *registers, const uint8_t *packed, size_t count, int width)
+{
+	BY_WIDTH(width, unpack_loop, registers, packed, count, MSB_FIRST, false);
+}
+
+static TARGET void
+unpack_max(uint8_t *registers, const uint8_t *packed, size_t count, int width)
+{
+	BY_WIDTH(width, unpack_loop, registers, packed, count, MSB_FIRST, true);
+}
+
+static TARGET void
+unpack_lsb_first(uint8_t *registers, const uint8_t *packed, size_t count, int width)
+{
+	unpack_loop(width, registers, packed, count, LSB_FIRST, false);
+}
+
+PRIMITIVE void
+pack_loop(int width, uint8_t *packed, const uint8_t *registers, size_t count, BitOrder order)
+{
+	size_t size = hlc_bytes_for_bits(count * (size_t) width);
+	size_t step = LANES / 8 * (size_t) width;
+	size_t written = 0;
+	size_t at = 0;
+	Packer layout;
+
+	if (width == 8)
+	{
+		unpack(packed, registers, count, width);
+		return;
+	}
+	layout = packer(width, order);
+	for (; written + LANES <= size; at += LANES, written += step)
+		store_fields(packed + written, load(registers + at), &layout);
+	for (; at < count; at += LANES, written += step)
+	{
+		uint8_t copy[LANES] = {0};
+
+		store_fields(copy, load_first(registers + at, HLC_MIN(count - at, LANES)), &layout);
+		store_first(packed + written, load(copy), size - written);
+	}
+}
+
+static TARGET void
+pack(uint8_t *packed, const uint8_t *registers, size_t count, int width)
+{
+	BY_WIDTH(width, pack_loop, packed, registers, count, MSB_FIRST);
+}
+
+static TARGET void
+pack_lsb_first(uint8_t *packed, const uint8_t *registers, size_t count, int width)
+{
+	pack_loop(width, packed, registers, count, LSB_FIRST);
+}
+
+/* One pass of a sum, which weighs the 32 levels above a base. */
+typedef struct Tally
+{
+	Weights weights;
+	Vector level_bits; /* the OR of the unsaturated levels */
+	uint32_t nonzero;
+	uint32_t unsaturated; /* of the non-zero */
+} Tally;
+
+PRIMITIVE void
+add_to_tally(Tally *tally, Vector levels, int top_level, int base)
+{
+	Vector unsaturated = keep_below(levels, top_level);
+
+	tally->nonzero += count_lanes(levels);
+	tally->unsaturated += count_lanes(unsaturated);
+	tally->level_bits |= unsaturated;
+	add_weights(&tally->weights, base == 0 ? unsaturated : reduce_by(unsaturated, base));
+}
+
+PRIMITIVE Tally
+tally_loop(int width, const uint8_t *packed, size_t count, int top_level, int base)
+{
+	Reader reader = start_reading(packed, count, width, MSB_FIRST);
+	Tally tally = {.nonzero = 0};
+
+	while (has_whole(&reader))
+		add_to_tally(&tally, read_whole(&reader), top_level, base);
+	while (reader.count > 0)
+		add_to_tally(&tally, read_rest(&reader), top_level, base);
+	return tally;
+}
+
+PRIMITIVE HlcRegisterSum
+sum_loop(int width, const uint8_t *packed, size_t count, int top_level)
+{
+	Tally tally = tally_loop(width, packed, count, top_level, 0);
+	HlcRegisterSum result = {.zeros = (uint32_t) count - tally.nonzero,
+							 .saturated = tally.nonzero - tally.unsaturated,
+							 .high = total_weight(&tally.weights)};
+
+	/* Levels above 32 take billions of values to reach, so they can afford a second pass. */
+	if (width > 5 && count_lanes(reduce_by(tally.level_bits, 31)) > 0)
+	{
+		tally = tally_loop(width, packed, count, top_level, 32);
+		result.low = total_weight(&tally.weights);
+	}
+	return result;
+}
+
+static TARGET HlcRegisterSum
+sum(const uint8_t *packed, size_t count, int width, int top_level)
+{
+	return BY_WIDTH(width, sum_loop, packed, count, top_level);
+}
+
+PRIMITIVE size_t
+count_nonzero_loop(int width, const uint8_t *packed, size_t count)
+{
+	Reader reader = start_reading(packed, count, width, MSB_FIRST);
+	size_t nonzero = 0;
+
+	while (has_whole(&reader))
+		nonzero += count_lanes(read_whole(&reader));
+	while (reader.count > 0)
+		nonzero += count_lanes(read_rest(&reader));
+	return nonzero;
+}
+
+static TARGET size_t
+count_nonzero(const uint8_t *packed, size_t count, int width)
+{
+	return BY_WIDTH(width, count_nonzero_loop, packed, count);
+}
+
+PRIMITIVE uint8_t
+highest_loop(int width, const uint8_t *packed, size_t count)
+{
+	Reader reader = start_reading(packed, count, width, MSB_FIRST);
+	Vector tops = {0};
+	uint8_t lanes[LANES];
+	uint8_t top = 0;
+
+	while (has_whole(&reader))
+		tops = max_lanes(tops, read_whole(&reader));
+	while (reader.count > 0)
+		tops = max_lanes(tops, read_rest(&reader));
+	store(lanes, tops);
+	for (int i = 0; i < LANES; i++)
+		top = HLC_MAX(top, lanes[i]);
+	return top;
+}
+
+static TARGET uint8_t
+highest(const uint8_t *packed, size_t count, int width)
+{
+	return BY_WIDTH(width, highest_loop, packed, count);
+}
+
+/* Goes 64 registers at a time, as each block costs a mispredicted branch. */
+static TARGET size_t
+list_cells(HlcCell *cells, const uint8_t *registers, size_t count)
+{
+	size_t listed = 0;
+
+	for (size_t at = 0; at < count; at += 64)
+	{
+		const uint8_t *block = registers + at;
+		size_t left = count - at;
+		uint64_t nonzero = 0;
+
+		if (left >= 64)
+			for (size_t i = 0; i < 64; i += LANES)
+				nonzero |= mask_lanes(load(block + i)) << i;
+		else
+			for (size_t i = 0; i < left; i += LANES)
+				nonzero |= mask_lanes(load_first(block + i, HLC_MIN(left - i, LANES))) << i;
+		if (nonzero != 0)
+			listed += list_block(cells + listed, block, nonzero, (uint32_t) at);
+	}
+	return listed;
+}
+
+/* The initializer of an instance. The including file adds the kernels for SPARSE words. */
+#define REGISTER_LOOPS                                                                             \
+	.unpack = unpack, .unpack_max = unpack_max, .pack = pack,                                      \
+	.unpack_lsb_first = unpack_lsb_first, .pack_lsb_first = pack_lsb_first, .sum = sum,            \
+	.count_nonzero = count_nonzero, .highest = highest, .list_cells = list_cells
+
+#endif
