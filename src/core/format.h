@@ -86,6 +86,36 @@ hlc_register_max(HlcParams params)
 	return (uint8_t) ((1U << params.regwidth) - 1);
 }
 
+/* A key is a hash; in an imported format, the cell that its own hash gave. */
+static inline HlcCell
+hlc_cell_of_key(HlcParams params, uint64_t key)
+{
+	if (hlc_is_imported(params))
+		return (HlcCell) key;
+
+	HlcCell cell = hlc_cell_of_hash(key, params.log2m);
+
+	return hlc_cell(hlc_cell_column(cell), HLC_MIN(hlc_cell_level(cell), hlc_register_max(params)));
+}
+
+static inline int
+hlc_schema_version(HlcParams params)
+{
+	return params.format == HLC_CLASSIC ? 1 : 2;
+}
+
+static inline bool
+hlc_log2m_is_valid(HlcFormatId format, int log2m)
+{
+	return log2m >= hlc_formats[format].min_log2m && log2m <= hlc_formats[format].max_log2m;
+}
+
+static inline bool
+hlc_cutoff_is_valid(int cutoff)
+{
+	return cutoff <= HLC_CUTOFF_MAX || cutoff == HLC_CUTOFF_AUTO;
+}
+
 static inline bool
 hlc_params_equal(HlcParams a, HlcParams b)
 {

@@ -9,9 +9,12 @@
 #define HLC_SKETCH_H
 
 #include "core/bitmap/planes.h"
+#include "core/bitmap/tokens.h"
+#include "core/classic/classic.h"
 #include "core/set.h"
 #include "core/view.h"
 
+/* In order of growth. */
 typedef enum HlcForm
 {
 	HLC_FORM_ABSENT, /* no sketch yet, so no parameters: SQL's NULL */
@@ -37,13 +40,16 @@ typedef struct HlcSketch
 	};
 } HlcSketch;
 
-/* The `max_sparse` that picks whichever of SPARSE and FULL is smaller. */
-#define HLC_SPARSE_AUTO (-1)
-
 static inline HlcSketch
 hlc_sketch_absent(HlcArena arena)
 {
 	return (HlcSketch){.form = HLC_FORM_ABSENT, .arena = arena};
+}
+
+static inline bool
+hlc_sketch_is_dense(const HlcSketch *sketch)
+{
+	return sketch->form >= HLC_FORM_REGISTERS;
 }
 
 extern HlcSketch hlc_sketch_empty(HlcParams params, HlcArena arena);
@@ -58,19 +64,18 @@ extern size_t hlc_sketch_memory(const HlcSketch *sketch);
 /* Takes now about the memory that `key_count` distinct keys will need. */
 extern void hlc_sketch_reserve(HlcSketch *sketch, size_t key_count);
 
-/* Adding. A key is a hash; in an imported format, the HlcCell that its own hash gave. */
+/* Adding keys, as hlc_cell_of_key() takes them. */
 extern void hlc_sketch_add_to_set(HlcSketch *sketch, uint64_t key);
 extern void hlc_sketch_add_many(HlcSketch *sketch, const uint64_t *keys, size_t count);
 
-static inline HlcCell
-hlc_cell_of_key(HlcParams params, uint64_t key)
+/* Raises registers, so not for a bitmap. Levels must fit regwidth. */
+extern void hlc_sketch_add_cells(HlcSketch *sketch, const HlcCell *cells, size_t count);
+
+/* What a small sketch remembers of a hash. */
+static inline uint64_t
+hlc_kept_hash(HlcParams params, uint64_t hash)
 {
-	if (hlc_is_imported(params))
-		return (HlcCell) key;
-
-	HlcCell cell = hlc_cell_of_hash(key, params.log2m);
-
-	return hlc_cell(hlc_cell_column(cell), HLC_MIN(hlc_cell_level(cell), hlc_register_max(params)));
+	return params.format == HLC_BITMAP ? hlc_token_of_hash(hash) : hash;
 }
 
 static inline void
