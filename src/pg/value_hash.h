@@ -6,6 +6,9 @@
 #define HLL_VALUE_HASH_H
 
 #include "fmgr.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 
 typedef struct ValueHasher ValueHasher;
 
@@ -27,5 +30,41 @@ extern ValueHasher *value_hasher_create(Oid type, Oid collation, MemoryContext c
 
 /* The type of a polymorphic argument. Raises an error if the caller gave no expression tree. */
 extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
+
+/* Bytes that last as long as their datum and the current memory context. */
+typedef struct ByteSpan
+{
+	const char *data;
+	size_t size;
+} ByteSpan;
+
+/* The payload of a varlena, which is copied only if it is compressed or out of line. */
+static inline ByteSpan
+varlena_bytes(Datum value)
+{
+	struct varlena *packed = (struct varlena *) DatumGetPointer(value);
+
+	if (unlikely(VARATT_IS_COMPRESSED(packed) || VARATT_IS_EXTERNAL(packed)))
+		packed = pg_detoast_datum_packed(packed);
+	return (ByteSpan){VARDATA_ANY(packed), VARSIZE_ANY_EXHDR(packed)};
+}
+
+/* A char(n) less its trailing spaces. */
+static inline ByteSpan
+without_padding(ByteSpan string)
+{
+	while (string.size > 0 && string.data[string.size - 1] == ' ')
+		string.size--;
+	return string;
+}
+
+/* A string of the server's encoding in UTF-8. SQL_ASCII has no meaning to convert, so it stays. */
+extern ByteSpan string_as_utf8(ByteSpan string);
+
+static inline ByteSpan
+text_as_utf8(Datum value)
+{
+	return string_as_utf8(varlena_bytes(value));
+}
 
 #endif

@@ -1,0 +1,95 @@
+/*
+ * value_hash_parts.h
+ *		What the value_hash*.c files share. Stored sketches depend on every constant and every
+ *		step in those files, so none may change. docs/hashing.md specifies them.
+ */
+#ifndef HLL_VALUE_HASH_PARTS_H
+#define HLL_VALUE_HASH_PARTS_H
+
+#include "core/hash/murmur3.h"
+#include "pg/value_hash.h"
+
+/* The first states of hash_step(), which keep kinds of value apart. All avoid the weak seed 8. */
+typedef enum HashTag
+{
+	TAG_INTEGER = 0,
+	TAG_FLOAT = 101,
+	TAG_NUMERIC = 102,
+	TAG_INTERVAL = 103,
+	TAG_TIMETZ = 104,
+	TAG_INET = 105,
+	TAG_BITS = 106,
+	TAG_TSQUERY = 107,
+	TAG_OBJECT = 108,
+	TAG_EXTENDED = 109,
+	TAG_ARRAY = 110,
+	TAG_ROW = 111,
+	TAG_RANGE = 112,
+	TAG_MULTIRANGE = 113,
+	TAG_JSON_LITERAL = 114,
+	TAG_JSON_NUMBER = 115,
+	TAG_JSON_STRING = 116,
+	TAG_JSON_ARRAY = 117,
+	TAG_JSON_OBJECT = 118
+} HashTag;
+
+/* MurmurHash3 of one word, with a 64-bit seed. Steps chain to hash a value of many parts. */
+static inline uint64
+hash_step(uint64 state, uint64 word)
+{
+	return hlc_murmur3_finish(state ^ hlc_murmur3_stir_first(word), state, sizeof(word)).first;
+}
+
+static inline uint64
+hash_of_integer(int64 integer)
+{
+	return hash_step(TAG_INTEGER, (uint64) integer);
+}
+
+static inline uint64
+hash_of_bytes(ByteSpan bytes)
+{
+	return hlc_murmur3(bytes.data, bytes.size, 0).first;
+}
+
+static inline uint64
+hash_of_string(ByteSpan string)
+{
+	return hash_of_bytes(string_as_utf8(string));
+}
+
+static inline ByteSpan
+cstring_bytes(const char *string)
+{
+	return (ByteSpan){string, strlen(string)};
+}
+
+typedef uint64 HashFunction(ValueHasher *hasher, Datum value);
+
+/* Like the functions below that return a hasher, these allocate in the current memory context. */
+extern ValueHasher *hasher_for(Oid type, Oid collation);
+extern void *new_hasher(HashFunction *hash, size_t size);
+
+/* value_hash_number.c */
+extern HashFunction hash_float4_value, hash_float8_value, hash_numeric_value;
+
+/* value_hash_scalar.c: NULL for a type that it does not know. */
+extern ValueHasher *scalar_hasher(Oid type);
+
+/* value_hash_string.c */
+extern ValueHasher *string_hasher(Oid type, Oid collation);
+extern ValueHasher *printed_hasher(Oid type);
+extern HashFunction hash_unknown_value, hash_citext_value, hash_tsquery_value;
+
+/* value_hash_catalog.c: object_hasher() gives NULL unless the type is regclass or its like. */
+extern ValueHasher *enum_hasher(void);
+extern ValueHasher *object_hasher(Oid type);
+
+/* value_hash_nested.c */
+extern ValueHasher *array_hasher(Oid type, Oid collation);
+extern ValueHasher *row_hasher(Oid type);
+extern ValueHasher *range_hasher(Oid type);
+extern ValueHasher *multirange_hasher(Oid type);
+extern HashFunction hash_jsonb_value;
+
+#endif

@@ -1,0 +1,164 @@
+/*
+ * value_hash_string.c
+ *		Hashes strings, and the types made of them, as UTF-8 whatever the server's encoding.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "tsearch/ts_type.h"
+#include "utils/builtins.h"
+#include "utils/formatting.h"
+#include "utils/lsyscache.h"
+
+#include "pg/value_hash_parts.h"
+
+typedef struct StringHasher
+{
+	ValueHasher base;
+	Oid type;
+	Oid collation;
+} StringHasher;
+
+/* Hashes a type whose output is one string per value, under any settings. */
+typedef struct PrintedHasher
+{
+	ValueHasher base;
+	FmgrInfo output;
+} PrintedHasher;
+
+static inline bool
+server_needs_conversion(void)
+{
+	int encoding = GetDatabaseEncoding();
+
+	return encoding != PG_UTF8 && encoding != PG_SQL_ASCII;
+}
+
+static bool
+is_ascii(ByteSpan string)
+{
+	char bits = 0;
+
+	for (size_t i = 0; i < string.size; i++)
+		bits |= string.data[i];
+	return !IS_HIGHBIT_SET(bits);
+}
+
+ByteSpan
+string_as_utf8(ByteSpan string)
+{
+	/* ASCII is the same in every server encoding, and a conversion looks up the catalog. */
+	if (!server_needs_conversion() || is_ascii(string))
+		return string;
+	return cstring_bytes(pg_server_to_any(string.data, (int) string.size, PG_UTF8));
+}
+
+/* The bytes that equality looks at. */
+static inline ByteSpan
+string_of(const StringHasher *hasher, Datum value)
+{
+	if (hasher->type == NAMEOID)
+		return cstring_bytes(NameStr(*DatumGetName(value)));
+	if (hasher->type == BPCHAROID)
+		return without_padding(varlena_bytes(value));
+	return varlena_bytes(value);
+}
+
+static uint64
+hash_string(ValueHasher *base, Datum value)
+{
+	return hash_of_string(string_of((StringHasher *) base, value));
+}
+
+/* name goes through text too, because its own hash function ignores the collation. */
+static uint64
+hash_collated_string(ValueHasher *base, Datum value)
+{
+	StringHasher *hasher = (StringHasher *) base;
+	ByteSpan string = string_of(hasher, value);
+	text *copy = cstring_to_text_with_len(string.data, (int) string.size);
+	Datum hash = DirectFunctionCall2Coll(hashtextextended, hasher->collation, PointerGetDatum(copy),
+										 Int64GetDatum(0));
+
+	pfree(copy);
+	return hash_step(TAG_EXTENDED, DatumGetUInt64(hash));
+}
+
+ValueHasher *
+string_hasher(Oid type, Oid collation)
+{
+	bool bytewise = !OidIsValid(collation) || get_collation_isdeterministic(collation);
+	StringHasher *hasher;
+
+	if (bytewise && type == TEXTOID && !server_needs_conversion())
+		return scalar_hasher(BYTEAOID);
+
+	hasher = new_hasher(bytewise ? hash_string : hash_collated_string, sizeof(StringHasher));
+	hasher->type = type;
+	hasher->collation = collation;
+	return &hasher->base;
+}
+
+/* A literal in a row constructor, as in ROW('web', id), is never given a type. */
+uint64
+hash_unknown_value(ValueHasher *hasher, Datum value)
+{
+	return hash_of_string(cstring_bytes(DatumGetCString(value)));
+}
+
+/* citext's equality lowers both sides under the database's collation, not the column's. */
+uint64
+hash_citext_value(ValueHasher *hasher, Datum value)
+{
+	ByteSpan string = varlena_bytes(value);
+
+	return hash_of_string(
+		cstring_bytes(str_tolower(string.data, string.size, DEFAULT_COLLATION_OID)));
+}
+
+static uint64
+hash_printed(ValueHasher *base, Datum value)
+{
+	PrintedHasher *hasher = (PrintedHasher *) base;
+
+	return hash_of_string(cstring_bytes(OutputFunctionCall(&hasher->output, value)));
+}
+
+ValueHasher *
+printed_hasher(Oid type)
+{
+	PrintedHasher *hasher = new_hasher(hash_printed, sizeof(PrintedHasher));
+	Oid output;
+	bool is_varlena;
+
+	getTypeOutputInfo(type, &output, &is_varlena);
+	fmgr_info(output, &hasher->output);
+	return &hasher->base;
+}
+
+/* tsquery's equality sees the tree and the lexemes, but not their weights or prefix marks. */
+uint64
+hash_tsquery_value(ValueHasher *hasher, Datum value)
+{
+	TSQuery query = (TSQuery) PG_DETOAST_DATUM(value);
+	uint64 state = hash_step(TAG_TSQUERY, query->size);
+
+	for (int i = 0; i < query->size; i++)
+	{
+		const QueryItem *item = GETQUERY(query) + i;
+
+		if (item->type == QI_VAL)
+		{
+			ByteSpan lexeme = {GETOPERAND(query) + item->qoperand.distance, item->qoperand.length};
+
+			state = hash_step(state, hash_of_string(lexeme));
+		}
+		else if (item->qoperator.oper == OP_PHRASE)
+			state = hash_step(state, OP_PHRASE + 256 * item->qoperator.distance);
+		else
+			state = hash_step(state, item->qoperator.oper);
+	}
+	return state;
+}
