@@ -1,0 +1,29 @@
+# Targets that run on a throw-away server.
+
+# The distribution's Python, which sees its pytest and psycopg packages. PGXS has its own PYTHON.
+SYSTEM_PYTHON = /usr/bin/python3
+RUN_PYTHON = PG_CONFIG='$(PG_CONFIG)' $(SYSTEM_PYTHON)
+WITH_SERVER = $(RUN_PYTHON) -m scripts.with_server
+
+.PHONY: regress server-test psql
+
+regress: all
+	@$(WITH_SERVER) $(MAKE) -s installcheck || { cat regression.diffs; false; }
+
+server-test: all
+	@$(RUN_PYTHON) -m pytest $(PYTEST_ARGS)
+
+psql: all
+	@$(WITH_SERVER) psql $(PSQL_ARGS)
+
+# Keeps a server up until Ctrl-C or `make unserve`. Other shells reach it by `. build/server.env`.
+.PHONY: serve unserve reinstall
+serve: all
+	@$(WITH_SERVER) --set shared_buffers=2GB $(SERVE_ARGS) scripts/serve.sh build/server.env
+
+unserve:
+	@rm build/server.env
+
+# New connections to that server load the new library.
+reinstall: all
+	@. build/server.env && $(MAKE) -s install DESTDIR="$$HLL_PREFIX"
