@@ -35,9 +35,11 @@ all install installcheck:
 	$(error PostgreSQL's server headers were not found: install them, or set PG_CONFIG)
 endif
 
-# A binary distribution may name the compiler of the machine that built it.
+# A binary distribution may name the compiler of the machine that built it, and a warning
+# that only GCC 14 knows.
 ifeq ($(shell command -v $(firstword $(CC))),)
 CC = cc
+override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 endif
 
 # Calls within the library are direct. From PostgreSQL 16, PGXS hides all but the fmgr symbols.

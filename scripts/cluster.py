@@ -76,7 +76,17 @@ class Prefix(ExitStack):
         for program in ("postgres", "initdb", "pg_ctl"):
             (self.bindir / program).unlink()
             shutil.copy(bindir / program, self.bindir)
+        if (bindir.parent / "conda-meta").exists():
+            self._relocate_conda_server(pkglibdir, sharedir)
         self._open_to_server_user()
+
+    def _relocate_conda_server(self, *folders: Path) -> None:
+        """Conda writes absolute paths into its programs, with room to write longer ones."""
+        program = (self.bindir / "postgres").read_bytes()
+        for folder in folders:
+            mirror = bytes(self.root) + bytes(folder) + b"\0"
+            program = program.replace(bytes(folder).ljust(len(mirror), b"\0"), mirror)
+        (self.bindir / "postgres").write_bytes(program)
 
     def _mirror(self, folder: Path) -> Path:
         mirror = self.root / folder.relative_to("/")
