@@ -19,6 +19,8 @@ typedef struct HlcPlanes
 	uint8_t log2m;
 	uint8_t full;
 	uint8_t count;
+	uint8_t capacity; /* of `bits`, in planes */
+	uint32_t added;	  /* by hlc_planes_add_many() since it last looked for full planes */
 } HlcPlanes;
 
 static inline HlcPlanes
@@ -33,8 +35,18 @@ hlc_plane_size(int log2m)
 	return (size_t) 1 << (log2m - 3);
 }
 
-/* Extends the planes in memory to include `level`. */
-extern void hlc_planes_extend(HlcPlanes *planes, int level);
+/* The plane of a level that is in memory. */
+static inline uint8_t *
+hlc_plane(const HlcPlanes *planes, int level)
+{
+	return planes->bits + (size_t) (level - planes->full - 1) * hlc_plane_size(planes->log2m);
+}
+
+/* Sets levels 1 to `full` entirely, and extends the planes in memory to include `top`. */
+extern void hlc_planes_cover(HlcPlanes *planes, int full, int top);
+
+/* Takes the lowest planes out of memory if they have filled up. */
+extern void hlc_planes_settle(HlcPlanes *planes);
 
 static inline void
 hlc_planes_add(HlcPlanes *planes, uint64_t hash)
@@ -45,7 +57,7 @@ hlc_planes_add(HlcPlanes *planes, uint64_t hash)
 	if (plane < 0)
 		return;
 	if (HLC_UNLIKELY(plane >= planes->count))
-		hlc_planes_extend(planes, hlc_cell_level(cell));
+		hlc_planes_cover(planes, 0, hlc_cell_level(cell));
 
 	size_t bit = (size_t) plane << planes->log2m | hlc_cell_column(cell);
 
