@@ -112,6 +112,16 @@ compared_as(Oid type)
 	return OidIsValid(entry->hash_opf) ? entry->hash_opintype : type;
 }
 
+static void
+refuse_unknown_type(void)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
+		errmsg("could not determine the type of the value to hash"),
+		errhint(
+			"Hash a value of a known type in the query itself, as in hll_agg(hll_hash(value))."));
+}
+
 ValueHasher *
 hasher_for(Oid type, Oid collation)
 {
@@ -120,6 +130,8 @@ hasher_for(Oid type, Oid collation)
 
 	check_stack_depth();
 	type = getBaseType(type);
+	if (type == ANYRANGEOID || type == ANYMULTIRANGEOID)
+		refuse_unknown_type();
 	compared = compared_as(type);
 	switch (compared)
 	{
@@ -129,9 +141,10 @@ hasher_for(Oid type, Oid collation)
 			return string_hasher(compared, collation);
 		case UNKNOWNOID:
 			return stateless_hasher(hash_unknown_value);
-		case TSVECTOROID:
 		case ACLITEMOID:
-			return printed_hasher(compared);
+			return stateless_hasher(hash_aclitem_value);
+		case TSVECTOROID:
+			return stateless_hasher(hash_tsvector_value);
 		case TSQUERYOID:
 			return stateless_hasher(hash_tsquery_value);
 		case JSONBOID:
@@ -169,8 +182,6 @@ argument_type(FunctionCallInfo fcinfo, int argument)
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, argument);
 
 	if (!OidIsValid(type))
-		ereport(ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
-				errmsg("could not determine the type of the value to hash"),
-				errhint("Hash the value in the query itself, as in hll_add_agg(hll_hash(value))."));
+		refuse_unknown_type();
 	return type;
 }

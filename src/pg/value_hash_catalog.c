@@ -1,9 +1,10 @@
 /*
  * value_hash_catalog.c
- *		Hashes enums and the reg* types by name, because their OIDs change in a dump and restore.
+ *		Hashes enums, aclitem and the reg* types by name, because a restore changes their OIDs.
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
@@ -14,14 +15,15 @@
 #include "catalog/pg_ts_config.h"
 #include "catalog/pg_ts_dict.h"
 #include "catalog/pg_type.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/inval.h"
 #include "utils/syscache.h"
 
 #include "pg/value_hash_parts.h"
 
-/* An enum's labels mostly have consecutive even OIDs, so this many of them rarely share a slot. */
-#define CACHED_LABELS 256
+/* An enum's labels are given consecutive even OIDs, so up to half this many share no slot. */
+#define CACHED_LABELS 2048
 
 typedef struct CachedLabel
 {
@@ -52,7 +54,7 @@ static uint64
 hash_enum(ValueHasher *hasher, Datum value)
 {
 	Oid label = DatumGetObjectId(value);
-	CachedLabel *cached = &cached_labels[label / 2 % CACHED_LABELS];
+	CachedLabel *cached = &cached_labels[label % CACHED_LABELS];
 
 	if (unlikely(cached->label != label || cached->generation != label_generation))
 	{
@@ -76,22 +78,70 @@ enum_hasher(void)
 	return new_hasher(hash_enum, sizeof(ValueHasher));
 }
 
-/* The type's own output would depend on search_path. */
+static uint64 hash_of_object(Oid catalog, Oid object);
+
+/* Tells overloaded functions and operators apart. */
+static uint64
+hash_argument_types(uint64 state, Oid catalog, HeapTuple tuple)
+{
+	if (catalog == ProcedureRelationId)
+	{
+		const oidvector *types = &((Form_pg_proc) GETSTRUCT(tuple))->proargtypes;
+
+		for (int i = 0; i < types->dim1; i++)
+			state = hash_step(state, hash_of_object(TypeRelationId, types->values[i]));
+	}
+	else if (catalog == OperatorRelationId)
+	{
+		Form_pg_operator form = (Form_pg_operator) GETSTRUCT(tuple);
+
+		state = hash_step(state, hash_of_object(TypeRelationId, form->oprleft));
+		state = hash_step(state, hash_of_object(TypeRelationId, form->oprright));
+	}
+	return state;
+}
+
+/* Reads the catalog, because printed names vary with search_path and quote_all_identifiers. */
+static uint64
+hash_of_object(Oid catalog, Oid object)
+{
+	int cache = get_object_catcache_oid(catalog);
+	AttrNumber schema_column = get_object_attnum_namespace(catalog);
+	HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
+	bool is_null;
+	Name name;
+	uint64 state;
+
+	if (!HeapTupleIsValid(tuple))
+		return hash_of_integer(object);
+
+	name = DatumGetName(SysCacheGetAttr(cache, tuple, get_object_attnum_name(catalog), &is_null));
+	state = hash_step(TAG_OBJECT, hash_of_string(cstring_bytes(NameStr(*name))));
+	if (schema_column != InvalidAttrNumber)
+	{
+		Oid schema = DatumGetObjectId(SysCacheGetAttr(cache, tuple, schema_column, &is_null));
+
+		state = hash_step(state, hash_of_object(NamespaceRelationId, schema));
+	}
+	state = hash_argument_types(state, catalog, tuple);
+	ReleaseSysCache(tuple);
+	return state;
+}
+
 static uint64
 hash_object(ValueHasher *base, Datum value)
 {
-	ObjectAddress address = {((ObjectHasher *) base)->catalog, DatumGetObjectId(value), 0};
-	uint64 state = TAG_OBJECT;
-	List *names;
-	List *arguments;
-	ListCell *cell;
+	return hash_of_object(((ObjectHasher *) base)->catalog, DatumGetObjectId(value));
+}
 
-	if (getObjectIdentityParts(&address, &names, &arguments, true) == NULL)
-		return hash_of_integer(address.objectId);
-	names = list_concat(names, arguments);
-	foreach (cell, names)
-		state = hash_step(state, hash_of_string(cstring_bytes(lfirst(cell))));
-	return state;
+uint64
+hash_aclitem_value(ValueHasher *hasher, Datum value)
+{
+	const AclItem *item = DatumGetAclItemP(value);
+	uint64 state = hash_step(TAG_ACLITEM, hash_of_object(AuthIdRelationId, item->ai_grantee));
+
+	state = hash_step(state, hash_of_object(AuthIdRelationId, item->ai_grantor));
+	return hash_step(hash_step(state, ACLITEM_GET_PRIVS(*item)), ACLITEM_GET_GOPTIONS(*item));
 }
 
 static const struct

@@ -119,17 +119,16 @@ static pg_noinline RowLayout *
 add_layout(RowHasher *hasher, Oid type, int32 typmod)
 {
 	MemoryContext previous = MemoryContextSwitchTo(hasher->context);
+	TypeCacheEntry *named = type == RECORDOID ? NULL : lookup_type_cache(type, TYPECACHE_TUPDESC);
+	uint64 version = named == NULL ? 0 : named->tupDesc_identifier;
 	TupleDesc descriptor = lookup_rowtype_tupdesc_copy(type, typmod);
 	int columns = descriptor->natts;
 	RowLayout *layout = palloc0(offsetof(RowLayout, fields) + columns * sizeof(ValueHasher *));
 	int fields = 0;
 
 	layout->descriptor = descriptor;
-	if (type != RECORDOID)
-	{
-		layout->named = lookup_type_cache(type, TYPECACHE_TUPDESC);
-		layout->version = layout->named->tupDesc_identifier;
-	}
+	layout->named = named;
+	layout->version = version;
 	layout->values = palloc(columns * sizeof(Datum));
 	layout->nulls = palloc(columns * sizeof(bool));
 	for (int i = 0; i < columns; i++)

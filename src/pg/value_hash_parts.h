@@ -30,7 +30,9 @@ typedef enum HashTag
 	TAG_JSON_NUMBER = 115,
 	TAG_JSON_STRING = 116,
 	TAG_JSON_ARRAY = 117,
-	TAG_JSON_OBJECT = 118
+	TAG_JSON_OBJECT = 118,
+	TAG_TSVECTOR = 119,
+	TAG_ACLITEM = 120
 } HashTag;
 
 /* MurmurHash3 of one word, with a 64-bit seed. Steps chain to hash a value of many parts. */
@@ -78,12 +80,12 @@ extern ValueHasher *scalar_hasher(Oid type);
 
 /* value_hash_string.c */
 extern ValueHasher *string_hasher(Oid type, Oid collation);
-extern ValueHasher *printed_hasher(Oid type);
-extern HashFunction hash_unknown_value, hash_citext_value, hash_tsquery_value;
+extern HashFunction hash_unknown_value, hash_citext_value, hash_tsvector_value, hash_tsquery_value;
 
 /* value_hash_catalog.c: object_hasher() gives NULL unless the type is regclass or its like. */
 extern ValueHasher *enum_hasher(void);
 extern ValueHasher *object_hasher(Oid type);
+extern HashFunction hash_aclitem_value;
 
 /* value_hash_nested.c */
 extern ValueHasher *array_hasher(Oid type, Oid collation);

@@ -21,13 +21,6 @@ typedef struct StringHasher
 	Oid collation;
 } StringHasher;
 
-/* Hashes a type whose output is one string per value, under any settings. */
-typedef struct PrintedHasher
-{
-	ValueHasher base;
-	FmgrInfo output;
-} PrintedHasher;
-
 static inline bool
 server_needs_conversion(void)
 {
@@ -118,24 +111,25 @@ hash_citext_value(ValueHasher *hasher, Datum value)
 		cstring_bytes(str_tolower(string.data, string.size, DEFAULT_COLLATION_OID)));
 }
 
-static uint64
-hash_printed(ValueHasher *base, Datum value)
+/* The lexemes are summed, because their order depends on the server's encoding. */
+uint64
+hash_tsvector_value(ValueHasher *hasher, Datum value)
 {
-	PrintedHasher *hasher = (PrintedHasher *) base;
+	TSVector vector = DatumGetTSVector(value);
+	uint64 sum = 0;
 
-	return hash_of_string(cstring_bytes(OutputFunctionCall(&hasher->output, value)));
-}
+	for (int i = 0; i < vector->size; i++)
+	{
+		const WordEntry *entry = ARRPTR(vector) + i;
+		ByteSpan lexeme = {STRPTR(vector) + entry->pos, entry->len};
+		uint64 state = hash_step(TAG_TSVECTOR, hash_of_string(lexeme));
 
-ValueHasher *
-printed_hasher(Oid type)
-{
-	PrintedHasher *hasher = new_hasher(hash_printed, sizeof(PrintedHasher));
-	Oid output;
-	bool is_varlena;
-
-	getTypeOutputInfo(type, &output, &is_varlena);
-	fmgr_info(output, &hasher->output);
-	return &hasher->base;
+		/* A position has its weight in its top two bits. */
+		for (int j = 0; j < POSDATALEN(vector, entry); j++)
+			state = hash_step(state, POSDATAPTR(vector, entry)[j]);
+		sum += state;
+	}
+	return hash_step(TAG_TSVECTOR, sum);
 }
 
 /* tsquery's equality sees the tree and the lexemes, but not their weights or prefix marks. */
