@@ -12,6 +12,7 @@
 
 #include "core/exchange/exchange.h"
 #include "pg/foreign_hash.h"
+#include "pg/value_hash.h"
 
 typedef HlcCell DatumHash(const ForeignHasher *hasher, Datum value);
 
@@ -23,84 +24,71 @@ struct ForeignHasher
 	Oid type; /* never a domain */
 };
 
-static HlcCell
-hash_utf16(const ForeignHasher *hasher, const uint8 *utf8, size_t size)
+/* Returns the end of the UTF-16, which takes at most twice the bytes. */
+static uint8 *
+write_utf16(uint8 *next, ByteSpan utf8)
 {
-	/* No character takes more than twice its bytes in UTF-8. */
-	uint8 nearby[256];
-	uint8 *utf16 = 2 * size <= sizeof(nearby) ? nearby : palloc_extended(2 * size, MCXT_ALLOC_HUGE);
-	uint8 *next = utf16;
+	const uint8 *end = (const uint8 *) utf8.data + utf8.size;
 
-	for (const uint8 *end = utf8 + size; utf8 < end; next += 2)
+	for (const uint8 *character = (const uint8 *) utf8.data; character < end; next += 2)
 	{
-		pg_wchar point = *utf8;
-
-		if (likely(!IS_HIGHBIT_SET(point)))
-			utf8++;
-		else
+		if (likely(!IS_HIGHBIT_SET(*character)))
 		{
-			int length = pg_utf_mblen(utf8);
+			hlc_store_le16(next, *character++);
+			continue;
+		}
 
-			if (length > end - utf8)
-				report_invalid_encoding(PG_UTF8, (const char *) utf8, (int) (end - utf8));
-			point = utf8_to_unicode(utf8);
-			utf8 += length;
-			if (length == 4)
-			{
-				point -= 0x10000;
-				hlc_store_le16(next, (uint16) (0xd800 | point >> 10));
-				next += 2;
-				point = 0xdc00 | (point & 0x3ff);
-			}
+		int length = pg_utf_mblen(character);
+
+		/* A SQL_ASCII database can hold any bytes. */
+		if (length > end - character || !pg_utf8_islegal(character, length))
+			report_invalid_encoding(PG_UTF8, (const char *) character, (int) (end - character));
+
+		pg_wchar point = utf8_to_unicode(character);
+
+		character += length;
+		if (point > UINT16_MAX)
+		{
+			hlc_store_le16(next, (uint16) (0xd800 | (point - 0x10000) >> 10));
+			next += 2;
+			point = 0xdc00 | (point & 0x3ff);
 		}
 		hlc_store_le16(next, (uint16) point);
 	}
-
-	HlcCell cell = hasher->system->hash_text(utf16, next - utf16, hasher->params);
-
-	if (utf16 != nearby)
-		pfree(utf16);
-	return cell;
+	return next;
 }
 
 static HlcCell
-hash_characters(const ForeignHasher *hasher, const char *characters, int size)
+hash_utf16(const ForeignHasher *hasher, ByteSpan utf8)
 {
-	char *utf8 = pg_server_to_any(characters, size, PG_UTF8);
-	size_t utf8_size = utf8 == characters ? (size_t) size : strlen(utf8);
-	HlcCell cell = hasher->system->text_is_utf16
-					   ? hash_utf16(hasher, (uint8 *) utf8, utf8_size)
-					   : hasher->system->hash_text((uint8 *) utf8, utf8_size, hasher->params);
+	uint8 nearby[256];
+	uint8 *utf16 =
+		2 * utf8.size <= sizeof(nearby) ? nearby : palloc_extended(2 * utf8.size, MCXT_ALLOC_HUGE);
 
-	if (utf8 != characters)
-		pfree(utf8);
-	return cell;
+	return hasher->system->hash_text(utf16, write_utf16(utf16, utf8) - utf16, hasher->params);
 }
 
 static HlcCell
-hash_name(const ForeignHasher *hasher, Datum value)
+hash_string(const ForeignHasher *hasher, Datum value)
 {
-	const char *name = NameStr(*DatumGetName(value));
+	ByteSpan string;
 
-	return hash_characters(hasher, name, (int) strlen(name));
-}
-
-static HlcCell
-hash_varlena(const ForeignHasher *hasher, Datum value)
-{
-	struct varlena *plain = PG_DETOAST_DATUM_PACKED(value);
-	char *bytes = VARDATA_ANY(plain);
-	int size = VARSIZE_ANY_EXHDR(plain);
-	HlcCell cell;
-
-	if (hasher->type == BYTEAOID)
-		cell = hasher->system->hash_binary((uint8 *) bytes, size, hasher->params);
+	if (hasher->type == NAMEOID)
+		string = (ByteSpan){DatumGetCString(value), strlen(DatumGetCString(value))};
 	else
-		cell = hash_characters(hasher, bytes,
-							   hasher->type == BPCHAROID ? bpchartruelen(bytes, size) : size);
-	if ((Pointer) plain != DatumGetPointer(value))
-		pfree(plain);
-	return cell;
+		string = varlena_bytes(value);
+	string = string_as_utf8(hasher->type == BPCHAROID ? without_padding(string) : string);
+	if (hasher->system->text_is_utf16)
+		return hash_utf16(hasher, string);
+	return hasher->system->hash_text((const uint8 *) string.data, string.size, hasher->params);
+}
+
+static HlcCell
+hash_binary(const ForeignHasher *hasher, Datum value)
+{
+	ByteSpan bytes = varlena_bytes(value);
+
+	return hasher->system->hash_binary((const uint8 *) bytes.data, bytes.size, hasher->params);
 }
 
 static inline int64
@@ -149,11 +137,10 @@ choose_hash(const HlcSystem *system, Oid type)
 		case TEXTOID:
 		case VARCHAROID:
 		case BPCHAROID:
-			return hash_varlena;
 		case NAMEOID:
-			return hash_name;
+			return hash_string;
 		case BYTEAOID:
-			return system->hash_binary ? hash_varlena : NULL;
+			return system->hash_binary ? hash_binary : NULL;
 		default:
 			return NULL;
 	}
@@ -204,9 +191,9 @@ foreign_hasher_create(HlcParams params, Oid type, MemoryContext context)
 	if (hasher.hash == NULL)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot hash type %s as %s does", format_type_be(type),
-							   hasher.system->title),
+							   hasher.system->codec->title),
 						errhint("Cast the value to bigint or text, whichever %s is given.",
-								hasher.system->title)));
+								hasher.system->codec->title)));
 	if (hasher.system->has_value_type)
 		hasher.params.value_type = choose_value_type(&hasher);
 	return memcpy(MemoryContextAlloc(context, sizeof(hasher)), &hasher, sizeof(hasher));
@@ -256,7 +243,7 @@ format_by_name(const text *name)
 HlcParams
 foreign_params(HlcFormatId format, NullableDatum log2m)
 {
-	const HlcSystem *system = &hlc_systems[format];
+	const HlcCodec *codec = hlc_systems[format].codec;
 	int32 wanted = log2m.isnull ? hlc_formats[format].default_log2m : DatumGetInt32(log2m.value);
 	HlcParams params = hlc_schema2_params(format, wanted);
 
@@ -265,12 +252,12 @@ foreign_params(HlcFormatId format, NullableDatum log2m)
 						errmsg("format \"%s\" does not belong to another system",
 							   hlc_formats[format].name),
 						errhint("The other systems' formats are %s.", list_formats(HLC_REDIS))));
-	if (!hlc_system_has_log2m(system, wanted))
+	if (!hlc_codec_has_log2m(codec, wanted))
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("%s has no sketches of log2m %d", system->title, wanted),
-						system->min_log2m == system->max_log2m
-							? errdetail("Its log2m is always %d.", system->min_log2m)
-							: errdetail("Its log2m is between %d and %d.", system->min_log2m,
-										system->max_log2m)));
+						errmsg("%s has no sketches of log2m %d", codec->title, wanted),
+						codec->min_log2m == codec->max_log2m
+							? errdetail("Its log2m is always %d.", codec->min_log2m)
+							: errdetail("Its log2m is between %d and %d.", codec->min_log2m,
+										codec->max_log2m)));
 	return params;
 }

@@ -20,7 +20,10 @@ extern ForeignHasher *foreign_hasher_create(HlcParams params, Oid type, MemoryCo
 /* The value type that a sketch has once this hasher has added to it. */
 extern uint16 foreign_hasher_value_type(const ForeignHasher *hasher);
 
-/* The cell of a value that is not NULL; level 0 if that system skips the value. */
+/*
+ * The cell of a value that is not NULL; level 0 if that system skips the value. May leave garbage
+ * in the current memory context.
+ */
 extern HlcCell foreign_hash(ForeignHasher *hasher, Datum value);
 
 /* Finds a format by its name, in any letter case, or raises an error that lists the names. */

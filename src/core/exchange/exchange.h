@@ -1,17 +1,16 @@
 /*
  * exchange.h
- *		The other systems, by format.
+ *		Reads and writes the other systems' sketches, and tells how each hashes.
  */
 #ifndef HLC_EXCHANGE_H
 #define HLC_EXCHANGE_H
 
+#include "core/exchange/codec.h"
 #include "core/exchange/hashing.h"
 
 typedef struct HlcSystem
 {
-	const char *title; /* for messages */
-	uint8_t min_log2m;
-	uint8_t max_log2m;
+	const HlcCodec *codec;
 
 	/* NULL where the system has no such values, or its hashing of them is not established. */
 	HlcBytesHash *hash_text;
@@ -27,10 +26,11 @@ typedef struct HlcSystem
 /* Only the imported formats have an entry. */
 extern const HlcSystem hlc_systems[HLC_FORMAT_COUNT];
 
-static inline bool
-hlc_system_has_log2m(const HlcSystem *system, int64_t log2m)
-{
-	return log2m >= system->min_log2m && log2m <= system->max_log2m;
-}
+/* Reads untrusted bytes into a sketch in scratch memory, which is absent after an error. */
+extern HlcStatus hlc_import(HlcSketch *sketch, HlcFormatId format, const uint8_t *bytes,
+							size_t size);
+
+/* The system's bytes for a view of an imported format, at a log2m that the system has. */
+extern HlcStatus hlc_export(HlcBuffer *bytes, const HlcView *view);
 
 #endif
