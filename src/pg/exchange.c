@@ -65,18 +65,14 @@ hll_import(PG_FUNCTION_ARGS)
 		foreign_params(format_by_name(PG_GETARG_TEXT_PP(1)), (NullableDatum){.isnull = true})
 			.format;
 	ByteSpan input = varlena_bytes(PG_GETARG_DATUM(0));
-	HlcSketch sketch;
-	HlcStatus status = hlc_import(&sketch, format, (const uint8 *) input.data, input.size);
+	HlcBuffer stored;
+	HlcStatus status = hlc_import(&stored, format, (const uint8 *) input.data, input.size);
 
 	if (status != HLC_OK)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
 						errmsg("invalid %s sketch", hlc_systems[format].codec->title),
 						explain_input(input, format, status)));
-
-	Datum result = datum_of_sketch(&sketch);
-
-	hlc_sketch_free(&sketch);
-	return result;
+	return datum_of_buffer(stored);
 }
 
 PG_FUNCTION_INFO_V1(hll_export);

@@ -17,7 +17,7 @@ typedef struct HlcCodec
 	bool (*recognizes)(const uint8_t *bytes, size_t size);
 
 	/*
-	 * Takes an empty sketch that has only its format, and sets its log2m with hlc_import_start().
+	 * Takes an absent sketch that has only its format, and sets its log2m with hlc_import_start().
 	 * It must not allocate by what the bytes declare, before it has seen that they hold as much.
 	 */
 	HlcStatus (*read)(HlcSketch *sketch, const uint8_t *bytes, size_t size);
@@ -72,7 +72,8 @@ hlc_batch_start(HlcCellBatch *batch, HlcSketch *sketch)
 static inline void
 hlc_batch_flush(HlcCellBatch *batch)
 {
-	hlc_sketch_add_cells(batch->sketch, batch->cells, batch->count);
+	if (batch->count > 0)
+		hlc_sketch_add_cells(batch->sketch, batch->cells, batch->count);
 	batch->count = 0;
 	hlc_host_poll();
 }

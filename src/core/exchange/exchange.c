@@ -41,19 +41,18 @@ hlc_import_start(HlcSketch *sketch, int64_t log2m)
 }
 
 HlcStatus
-hlc_import(HlcSketch *sketch, HlcFormatId format, const uint8_t *bytes, size_t size)
+hlc_import(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size)
 {
-	*sketch = hlc_sketch_empty(hlc_schema2_params(format, hlc_formats[format].default_log2m),
-							   HLC_SCRATCH);
+	HlcSketch sketch = {.params.format = (uint8_t) format};
+	HlcStatus status = hlc_systems[format].codec->read(&sketch, bytes, size);
 
-	HlcStatus status = hlc_systems[format].codec->read(sketch, bytes, size);
-
-	if (status == HLC_OK && sketch->form == HLC_FORM_REGISTERS &&
-		hlc_register_kernels()->highest(sketch->registers, hlc_column_count(sketch->params), 8) >
-			hlc_top_level(sketch->params))
+	if (status == HLC_OK && sketch.form == HLC_FORM_REGISTERS &&
+		hlc_register_kernels()->highest(sketch.registers, hlc_column_count(sketch.params), 8) >
+			hlc_top_level(sketch.params))
 		status = HLC_BAD_REGISTER;
-	if (status != HLC_OK)
-		hlc_sketch_free(sketch);
+	if (status == HLC_OK)
+		*stored = hlc_sketch_write(&sketch, HLC_SPARSE_AUTO);
+	hlc_sketch_free(&sketch);
 	return status;
 }
 

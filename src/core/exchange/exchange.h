@@ -26,8 +26,8 @@ typedef struct HlcSystem
 /* Only the imported formats have an entry. */
 extern const HlcSystem hlc_systems[HLC_FORMAT_COUNT];
 
-/* Reads untrusted bytes into a sketch in scratch memory, which is absent after an error. */
-extern HlcStatus hlc_import(HlcSketch *sketch, HlcFormatId format, const uint8_t *bytes,
+/* The stored bytes for a system's bytes, which are not trusted. */
+extern HlcStatus hlc_import(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes,
 							size_t size);
 
 /* The system's bytes for a view of an imported format, at a log2m that the system has. */

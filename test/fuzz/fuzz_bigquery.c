@@ -1,0 +1,2 @@
+#define FORMAT HLC_BIGQUERY
+#include "exchange.h"

@@ -1,0 +1,2 @@
+#define FORMAT HLC_DATASKETCHES
+#include "exchange.h"

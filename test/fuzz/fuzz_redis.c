@@ -1,0 +1,2 @@
+#define FORMAT HLC_REDIS
+#include "exchange.h"

@@ -1,0 +1,2 @@
+#define FORMAT HLC_TRINO
+#include "exchange.h"
