@@ -214,8 +214,8 @@ hlc_sketch_add_many(HlcSketch *sketch, const uint64_t *keys, size_t count)
 	add_run(sketch, keys, count);
 }
 
-static size_t
-count_filled(const HlcSketch *sketch)
+size_t
+hlc_sketch_count_filled(const HlcSketch *sketch)
 {
 	return hlc_register_kernels()->count_nonzero(sketch->registers,
 												 hlc_column_count(sketch->params), 8);
@@ -225,7 +225,7 @@ HlcCell *
 hlc_sketch_cells(const HlcSketch *sketch, size_t *count)
 {
 	bool dense = sketch->form == HLC_FORM_REGISTERS;
-	size_t most = dense ? count_filled(sketch) : sketch->set.count;
+	size_t most = dense ? hlc_sketch_count_filled(sketch) : sketch->set.count;
 	HlcCell *cells = hlc_host_alloc(HLC_SCRATCH, most * sizeof(HlcCell));
 
 	if (dense)
@@ -281,7 +281,7 @@ write_registers(const HlcSketch *sketch, int max_sparse)
 	size_t filled;
 
 	if (sketch->form == HLC_FORM_REGISTERS &&
-		!hlc_is_written_sparse(params, count_filled(sketch), max_sparse))
+		!hlc_is_written_sparse(params, hlc_sketch_count_filled(sketch), max_sparse))
 		return with_header(hlc_full_write(params, sketch->registers), params, HLC_FULL);
 
 	HlcCell *cells = hlc_sketch_cells(sketch, &filled);

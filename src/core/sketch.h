@@ -119,6 +119,9 @@ extern void hlc_sketch_make_dense(HlcSketch *sketch);
  */
 extern HlcCell *hlc_sketch_cells(const HlcSketch *sketch, size_t *count);
 
+/* How many registers are not zero, in the form REGISTERS. */
+extern size_t hlc_sketch_count_filled(const HlcSketch *sketch);
+
 /* The stored bytes of a sketch that is not absent. `max_sparse` applies to classic sketches. */
 extern HlcBuffer hlc_sketch_write(const HlcSketch *sketch, int max_sparse);
 

@@ -1,0 +1,124 @@
+-- Casts, binary I/O and ordering. An hll orders as its bytes, and an hll_hashval as a bigint.
+
+CREATE FUNCTION hll_from_bytea(bytes bytea) RETURNS hll
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 5;
+COMMENT ON FUNCTION hll_from_bytea(bytea) IS 'check bytes, and take them as a sketch';
+
+CREATE CAST (bytea AS hll) WITH FUNCTION hll_from_bytea(bytea);
+CREATE CAST (hll AS bytea) WITHOUT FUNCTION;
+CREATE CAST (hll_hashval AS bigint) WITHOUT FUNCTION;
+
+CREATE FUNCTION hll_hashval_recv(internal) RETURNS hll_hashval
+    AS 'int8recv' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_recv(internal) IS 'binary input';
+
+CREATE FUNCTION hll_hashval_send(hll_hashval) RETURNS bytea
+    AS 'int8send' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_send(hll_hashval) IS 'binary output';
+
+ALTER TYPE hll_hashval SET (RECEIVE = hll_hashval_recv, SEND = hll_hashval_send);
+
+CREATE FUNCTION hll_lt(hll, hll) RETURNS boolean
+    AS 'bytealt' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_lt(hll, hll) IS 'less than';
+
+CREATE FUNCTION hll_le(hll, hll) RETURNS boolean
+    AS 'byteale' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_le(hll, hll) IS 'less than or equal';
+
+CREATE FUNCTION hll_ge(hll, hll) RETURNS boolean
+    AS 'byteage' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_ge(hll, hll) IS 'greater than or equal';
+
+CREATE FUNCTION hll_gt(hll, hll) RETURNS boolean
+    AS 'byteagt' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_gt(hll, hll) IS 'greater than';
+
+CREATE FUNCTION hll_cmp(hll, hll) RETURNS integer
+    AS 'byteacmp' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_cmp(hll, hll) IS 'btree comparison';
+
+CREATE FUNCTION hll_index_hash(hll) RETURNS integer
+    AS 'hashvarlena' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_index_hash(hll) IS 'hash index support';
+
+CREATE FUNCTION hll_index_hash_extended(hll, bigint) RETURNS bigint
+    AS 'hashvarlenaextended' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_index_hash_extended(hll, bigint) IS 'hash index support, with a seed';
+
+CREATE OPERATOR < (LEFTARG = hll, RIGHTARG = hll, FUNCTION = hll_lt,
+    COMMUTATOR = >, NEGATOR = >=, RESTRICT = scalarltsel, JOIN = scalarltjoinsel);
+COMMENT ON OPERATOR < (hll, hll) IS 'less than';
+
+CREATE OPERATOR <= (LEFTARG = hll, RIGHTARG = hll, FUNCTION = hll_le,
+    COMMUTATOR = >=, NEGATOR = >, RESTRICT = scalarlesel, JOIN = scalarlejoinsel);
+COMMENT ON OPERATOR <= (hll, hll) IS 'less than or equal';
+
+CREATE OPERATOR >= (LEFTARG = hll, RIGHTARG = hll, FUNCTION = hll_ge,
+    COMMUTATOR = <=, NEGATOR = <, RESTRICT = scalargesel, JOIN = scalargejoinsel);
+COMMENT ON OPERATOR >= (hll, hll) IS 'greater than or equal';
+
+CREATE OPERATOR > (LEFTARG = hll, RIGHTARG = hll, FUNCTION = hll_gt,
+    COMMUTATOR = <, NEGATOR = <=, RESTRICT = scalargtsel, JOIN = scalargtjoinsel);
+COMMENT ON OPERATOR > (hll, hll) IS 'greater than';
+
+CREATE OPERATOR CLASS hll_ops DEFAULT FOR TYPE hll USING btree AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 hll_cmp(hll, hll);
+
+CREATE OPERATOR CLASS hll_ops DEFAULT FOR TYPE hll USING hash AS
+    OPERATOR 1 =, FUNCTION 1 hll_index_hash(hll),
+    FUNCTION 2 hll_index_hash_extended(hll, bigint);
+
+CREATE FUNCTION hll_hashval_lt(hll_hashval, hll_hashval) RETURNS boolean
+    AS 'int8lt' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_lt(hll_hashval, hll_hashval) IS 'less than';
+
+CREATE FUNCTION hll_hashval_le(hll_hashval, hll_hashval) RETURNS boolean
+    AS 'int8le' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_le(hll_hashval, hll_hashval) IS 'less than or equal';
+
+CREATE FUNCTION hll_hashval_ge(hll_hashval, hll_hashval) RETURNS boolean
+    AS 'int8ge' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_ge(hll_hashval, hll_hashval) IS 'greater than or equal';
+
+CREATE FUNCTION hll_hashval_gt(hll_hashval, hll_hashval) RETURNS boolean
+    AS 'int8gt' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_gt(hll_hashval, hll_hashval) IS 'greater than';
+
+CREATE FUNCTION hll_hashval_cmp(hll_hashval, hll_hashval) RETURNS integer
+    AS 'btint8cmp' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_cmp(hll_hashval, hll_hashval) IS 'btree comparison';
+
+CREATE FUNCTION hll_hashval_index_hash(hll_hashval) RETURNS integer
+    AS 'hashint8' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_index_hash(hll_hashval) IS 'hash index support';
+
+CREATE FUNCTION hll_hashval_index_hash_extended(hll_hashval, bigint) RETURNS bigint
+    AS 'hashint8extended' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hll_hashval_index_hash_extended(hll_hashval, bigint)
+    IS 'hash index support, with a seed';
+
+CREATE OPERATOR < (LEFTARG = hll_hashval, RIGHTARG = hll_hashval, FUNCTION = hll_hashval_lt,
+    COMMUTATOR = >, NEGATOR = >=, RESTRICT = scalarltsel, JOIN = scalarltjoinsel);
+COMMENT ON OPERATOR < (hll_hashval, hll_hashval) IS 'less than';
+
+CREATE OPERATOR <= (LEFTARG = hll_hashval, RIGHTARG = hll_hashval, FUNCTION = hll_hashval_le,
+    COMMUTATOR = >=, NEGATOR = >, RESTRICT = scalarlesel, JOIN = scalarlejoinsel);
+COMMENT ON OPERATOR <= (hll_hashval, hll_hashval) IS 'less than or equal';
+
+CREATE OPERATOR >= (LEFTARG = hll_hashval, RIGHTARG = hll_hashval, FUNCTION = hll_hashval_ge,
+    COMMUTATOR = <=, NEGATOR = <, RESTRICT = scalargesel, JOIN = scalargejoinsel);
+COMMENT ON OPERATOR >= (hll_hashval, hll_hashval) IS 'greater than or equal';
+
+CREATE OPERATOR > (LEFTARG = hll_hashval, RIGHTARG = hll_hashval, FUNCTION = hll_hashval_gt,
+    COMMUTATOR = <, NEGATOR = <=, RESTRICT = scalargtsel, JOIN = scalargtjoinsel);
+COMMENT ON OPERATOR > (hll_hashval, hll_hashval) IS 'greater than';
+
+CREATE OPERATOR CLASS hll_hashval_ops DEFAULT FOR TYPE hll_hashval USING btree AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 hll_hashval_cmp(hll_hashval, hll_hashval);
+
+CREATE OPERATOR CLASS hll_hashval_ops DEFAULT FOR TYPE hll_hashval USING hash AS
+    OPERATOR 1 =, FUNCTION 1 hll_hashval_index_hash(hll_hashval),
+    FUNCTION 2 hll_hashval_index_hash_extended(hll_hashval, bigint);

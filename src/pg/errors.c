@@ -1,0 +1,138 @@
+/*
+ * errors.c
+ *		The wording of each of the core's refusals.
+ */
+#include "postgres.h"
+
+#include "pg/compat.h"
+#include "pg/errors.h"
+
+static const char *const details[] = {
+	[HLC_TRUNCATED] = "The bytes end too early.",
+	[HLC_TRAILING_BYTES] = "There are more bytes than the header calls for.",
+	[HLC_BAD_MAGIC] = "The bytes do not start as this format does.",
+	[HLC_BAD_VERSION] = "The version is unknown.",
+	[HLC_BAD_REPRESENTATION] = "The representation is not one that this format has.",
+	[HLC_BAD_FORMAT] = "The header names an unknown format.",
+	[HLC_BAD_LOG2M] = "The precision (log2m) is out of range.",
+	[HLC_BAD_CUTOFF] = "The explicit threshold (expthresh) is out of range.",
+	[HLC_BAD_PADDING] = "Padding or reserved bits are not zero.",
+	[HLC_BAD_COUNT] = "A count is out of range, or disagrees with the content.",
+	[HLC_BAD_POSITION] = "A position lies outside the sketch.",
+	[HLC_BAD_REGISTER] = "A register's value is out of range.",
+	[HLC_UNSORTED] = "Entries are repeated or out of order.",
+	[HLC_NOT_CANONICAL] = "The content is not in its one permitted encoding.",
+};
+
+const char *
+status_detail(HlcStatus status)
+{
+	Assert(status < lengthof(details) && details[status] != NULL);
+	return details[status];
+}
+
+void
+report_invalid_bytes(HlcStatus status, const char *hint, struct Node *escontext)
+{
+	errsave(escontext, (errcode(ERRCODE_DATA_EXCEPTION), errmsg("invalid hll sketch"),
+						errdetail_internal("%s", status_detail(status)), errhint("%s", hint)));
+}
+
+void
+report_invalid_sketch(HlcStatus status)
+{
+	report_invalid_bytes(status, FIND_BAD_ROWS_HINT, NULL);
+}
+
+static const char *
+format_name(HlcParams params)
+{
+	return hlc_formats[params.format].name;
+}
+
+/* As a type modifier. A cast with only these resets expthresh and sparseon, which always join. */
+static const char *
+precision_name(HlcParams params)
+{
+	if (params.format == HLC_CLASSIC)
+		return psprintf("hll(%d,%d)", params.log2m, params.regwidth);
+	return psprintf("hll(%d)", params.log2m);
+}
+
+static void
+report_format_mismatch(HlcParams a, HlcParams b)
+{
+	const char *imported = format_name(hlc_is_imported(a) ? a : b);
+
+	ereport(ERROR,
+			(errcode(ERRCODE_DATA_EXCEPTION),
+			 errmsg("cannot combine a %s sketch with a %s sketch", format_name(a), format_name(b)),
+			 errdetail("Their hashes may differ, and a shared value would then be counted twice."),
+			 hlc_is_imported(a) || hlc_is_imported(b)
+				 ? errhint("Build both in one format, for example with hll_agg_for('%s', value).",
+						   imported)
+				 : errhint("If both were built from the same hashes, convert the bitmap with "
+						   "hll_to_classic(sketch). hll_agg(value) hashes as hll_hash(value).")));
+}
+
+static void
+report_precision_mismatch(HlcParams a, HlcParams b)
+{
+	HlcParams coarsest;
+
+	hlc_params_join(a, b, HLC_JOIN_COARSEST, &coarsest);
+	ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
+					errmsg("cannot unite sketches of different precision, %s and %s",
+						   precision_name(a), precision_name(b)),
+					errhint("Use hll_merge(a, b) or hll_merge_agg(sketch) to unite them at the "
+							"coarser precision, or cast each: sketch::%s.",
+							precision_name(coarsest))));
+}
+
+void
+report_mismatch(HlcStatus status, HlcParams a, HlcParams b, struct Node *escontext)
+{
+	switch (status)
+	{
+		case HLC_FORMAT_MISMATCH:
+			report_format_mismatch(a, b);
+			break;
+		case HLC_PRECISION_MISMATCH:
+			report_precision_mismatch(a, b);
+			break;
+		case HLC_VALUE_TYPE_MISMATCH:
+			ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
+							errmsg("cannot combine %s sketches of value types %d and %d",
+								   format_name(a), a.value_type, b.value_type),
+							errhint("Build both from integers, or both from text.")));
+			break;
+		case HLC_LOG2M_TOO_COARSE:
+		case HLC_REGWIDTH_SATURATED:
+			errsave(
+				escontext,
+				(errcode(ERRCODE_DATA_EXCEPTION),
+				 errmsg("cannot raise the precision of a sketch from %s to %s", precision_name(a),
+						precision_name(b)),
+				 status == HLC_LOG2M_TOO_COARSE
+					 ? errdetail("The sketch no longer holds its hashes.")
+					 : errdetail("A register is saturated, so its true value is unknown."),
+				 errhint("Use the type %s, or plain hll, or build the sketch from its source "
+						 "with log2m %d%s.",
+						 precision_name(a), b.log2m,
+						 b.format == HLC_CLASSIC ? psprintf(" and regwidth %d", b.regwidth) : "")));
+			break;
+		default:
+			report_invalid_sketch(status);
+	}
+}
+
+void
+report_log2m(HlcFormatId format, int32 log2m, struct Node *escontext)
+{
+	const HlcFormat *limits = &hlc_formats[format];
+
+	errsave(escontext,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("log2m %d is out of range for a %s sketch", log2m, limits->name),
+			 errhint("Use a log2m between %d and %d.", limits->min_log2m, limits->max_log2m)));
+}
