@@ -13,6 +13,4 @@ murmur3_words(uint64_t *words, size_t count, int size, uint32_t seed)
 }
 
 const HlcHashKernels hlc_hash_kernels_portable = {murmur3_words};
-const HlcHashKernels hlc_hash_kernels_avx2 = {murmur3_words};
-const HlcHashKernels hlc_hash_kernels_avx512 = {murmur3_words};
 const HlcHashKernels hlc_hash_kernels_neon = {murmur3_words};

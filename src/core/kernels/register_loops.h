@@ -16,8 +16,8 @@
  *	add_weights, total_weight	sums 2^(32 - level) in Weights, for levels 1 to 32 among 0 to 63
  *	list_block					the cells of up to 64 registers, given the mask of non-zero ones
  *
- * A vector's fields fill LANES * width / 8 bytes. Each loop takes whole vectors for as long as
- * LANES packed bytes remain, and then takes the rest through load_first and store_first.
+ * Each loop takes whole vectors for as long as LANES packed bytes remain, and then takes the rest
+ * through load_first and store_first.
  */
 #ifndef HLC_REGISTER_LOOPS_H
 #define HLC_REGISTER_LOOPS_H
@@ -28,21 +28,31 @@
 	 : (width) == 5 ? loop(5, __VA_ARGS__)                                                         \
 					: loop(width, __VA_ARGS__))
 
+/* The packed bytes of a vector's fields. */
+PRIMITIVE size_t
+step_size(int width)
+{
+	return LANES / 8 * (size_t) width;
+}
+
 /* A position in an array of packed fields. */
 typedef struct Reader
 {
-	const uint8_t *next;
-	size_t size;  /* bytes left */
-	size_t count; /* fields left */
+	const uint8_t *packed;
+	size_t size;
+	size_t count;
 	int width;
 	Unpacker unpacker;
+	size_t read; /* bytes so far */
+	size_t at;	 /* fields so far */
 } Reader;
 
 PRIMITIVE Reader
 start_reading(const uint8_t *packed, size_t count, int width, BitOrder order)
 {
-	return (Reader){packed, hlc_bytes_for_bits(count * (size_t) width), count, width,
-					unpacker(width, order)};
+	return (Reader){
+		packed, hlc_bytes_for_bits(count * (size_t) width), count, width, unpacker(width, order), 0,
+		0};
 }
 
 PRIMITIVE Vector
@@ -51,49 +61,40 @@ fields_at(const Reader *reader, const uint8_t *bytes)
 	return reader->width == 8 ? load(bytes) : load_fields(bytes, &reader->unpacker);
 }
 
-PRIMITIVE void
-advance(Reader *reader)
-{
-	size_t step = LANES / 8 * (size_t) reader->width;
-
-	reader->next += step;
-	reader->size -= step;
-	reader->count -= LANES;
-}
-
 PRIMITIVE bool
 has_whole(const Reader *reader)
 {
-	return reader->size >= LANES;
+	return reader->read + LANES <= reader->size;
 }
 
 PRIMITIVE Vector
 read_whole(Reader *reader)
 {
-	Vector fields = fields_at(reader, reader->next);
+	const uint8_t *bytes = reader->packed + reader->read;
 
-	advance(reader);
-	return fields;
+	reader->read += step_size(reader->width);
+	reader->at += LANES;
+	return fields_at(reader, bytes);
+}
+
+PRIMITIVE bool
+has_rest(const Reader *reader)
+{
+	return reader->at < reader->count;
 }
 
 /* Lanes past the last field are zero, whatever the padding bits hold. */
 PRIMITIVE Vector
 read_rest(Reader *reader)
 {
+	static const int64_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+	size_t lanes = HLC_MIN(reader->count - reader->at, LANES);
 	uint8_t copy[LANES];
-	Vector fields;
 
-	store(copy, load_first(reader->next, reader->size));
-	fields = fields_at(reader, copy);
-	if (reader->count < LANES)
-	{
-		store(copy, fields);
-		fields = load_first(copy, reader->count);
-		reader->count = 0;
-	}
-	else
-		advance(reader);
-	return fields;
+	store(copy, load_first(reader->packed + reader->read, reader->size - reader->read));
+	reader->read += step_size(reader->width);
+	reader->at += LANES;
+	return fields_at(reader, copy) & load((const uint8_t *) ones_then_zeros + 64 - lanes);
 }
 
 PRIMITIVE void
@@ -101,22 +102,23 @@ unpack_loop(int width, uint8_t *registers, const uint8_t *packed, size_t count, 
 			bool raise)
 {
 	Reader reader = start_reading(packed, count, width, order);
-	size_t at = 0;
 
-	for (; has_whole(&reader); at += LANES)
+	while (has_whole(&reader))
 	{
+		uint8_t *to = registers + reader.at;
 		Vector fields = read_whole(&reader);
 
-		store(registers + at, raise ? max_lanes(fields, load(registers + at)) : fields);
+		store(to, raise ? max_lanes(fields, load(to)) : fields);
 	}
-	for (; at < count; at += LANES)
+	while (has_rest(&reader))
 	{
-		size_t lanes = HLC_MIN(count - at, LANES);
+		uint8_t *to = registers + reader.at;
+		size_t lanes = HLC_MIN(count - reader.at, LANES);
 		Vector fields = read_rest(&reader);
 
 		if (raise)
-			fields = max_lanes(fields, load_first(registers + at, lanes));
-		store_first(registers + at, fields, lanes);
+			fields = max_lanes(fields, load_first(to, lanes));
+		store_first(to, fields, lanes);
 	}
 }
 
@@ -142,7 +144,7 @@ PRIMITIVE void
 pack_loop(int width, uint8_t *packed, const uint8_t *registers, size_t count, BitOrder order)
 {
 	size_t size = hlc_bytes_for_bits(count * (size_t) width);
-	size_t step = LANES / 8 * (size_t) width;
+	size_t step = step_size(width);
 	size_t written = 0;
 	size_t at = 0;
 	Packer layout;
@@ -204,7 +206,7 @@ tally_loop(int width, const uint8_t *packed, size_t count, int top_level, int ba
 
 	while (has_whole(&reader))
 		add_to_tally(&tally, read_whole(&reader), top_level, base);
-	while (reader.count > 0)
+	while (has_rest(&reader))
 		add_to_tally(&tally, read_rest(&reader), top_level, base);
 	return tally;
 }
@@ -240,7 +242,7 @@ count_nonzero_loop(int width, const uint8_t *packed, size_t count)
 
 	while (has_whole(&reader))
 		nonzero += count_lanes(read_whole(&reader));
-	while (reader.count > 0)
+	while (has_rest(&reader))
 		nonzero += count_lanes(read_rest(&reader));
 	return nonzero;
 }
@@ -251,28 +253,29 @@ count_nonzero(const uint8_t *packed, size_t count, int width)
 	return BY_WIDTH(width, count_nonzero_loop, packed, count);
 }
 
-PRIMITIVE uint8_t
+PRIMITIVE Vector
 highest_loop(int width, const uint8_t *packed, size_t count)
 {
 	Reader reader = start_reading(packed, count, width, MSB_FIRST);
 	Vector tops = {0};
-	uint8_t lanes[LANES];
-	uint8_t top = 0;
 
 	while (has_whole(&reader))
 		tops = max_lanes(tops, read_whole(&reader));
-	while (reader.count > 0)
+	while (has_rest(&reader))
 		tops = max_lanes(tops, read_rest(&reader));
-	store(lanes, tops);
-	for (int i = 0; i < LANES; i++)
-		top = HLC_MAX(top, lanes[i]);
-	return top;
+	return tops;
 }
 
 static TARGET uint8_t
 highest(const uint8_t *packed, size_t count, int width)
 {
-	return BY_WIDTH(width, highest_loop, packed, count);
+	uint8_t lanes[LANES];
+	uint8_t top = 0;
+
+	store(lanes, BY_WIDTH(width, highest_loop, packed, count));
+	for (int i = 0; i < LANES; i++)
+		top = HLC_MAX(top, lanes[i]);
+	return top;
 }
 
 /* Goes 64 registers at a time, as each block costs a mispredicted branch. */

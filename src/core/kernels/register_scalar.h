@@ -1,6 +1,6 @@
 /*
  * register_scalar.h
- *		Scalar parts of the register kernels, for whatever an instruction set has no better way to do.
+ *		Scalar parts of the register kernels, for what an instruction set cannot do better.
  */
 #ifndef HLC_REGISTER_SCALAR_H
 #define HLC_REGISTER_SCALAR_H
@@ -8,6 +8,10 @@
 #include "core/kernels/registers.h"
 
 #define PRIMITIVE HLC_ALWAYS_INLINE TARGET
+
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+#define ASCENDING_BYTES UINT64_C(0x0706050403020100)
+#define DESCENDING_BYTES UINT64_C(0x0001020304050607)
 
 /* The widest SPARSE word that lies within 4 bytes wherever it starts, and so fits a vector lane. */
 #define MAX_LANE_WORD_BITS 25
@@ -18,21 +22,9 @@ typedef enum BitOrder
 	LSB_FIRST
 } BitOrder;
 
-/* Up to 8 bytes as a little-endian word. */
-HLC_ALWAYS_INLINE uint64_t
-load_first_of_word(const uint8_t *bytes, size_t size)
-{
-	uint64_t word = 0;
-
-	if (size >= 4)
-		return hlc_load_le32(bytes) | (uint64_t) hlc_load_le32(bytes + size - 4) << 8 * (size - 4);
-	for (size_t i = 0; i < size; i++)
-		word |= (uint64_t) bytes[i] << 8 * i;
-	return word;
-}
-
+/* The reverse of hlc_load_le_short(). */
 HLC_ALWAYS_INLINE void
-store_first_of_word(uint8_t *bytes, uint64_t word, size_t size)
+store_le_short(uint8_t *bytes, uint64_t word, size_t size)
 {
 	if (size >= 4)
 	{
@@ -42,6 +34,37 @@ store_first_of_word(uint8_t *bytes, uint64_t word, size_t size)
 	else
 		for (size_t i = 0; i < size; i++)
 			bytes[i] = (uint8_t) (word >> 8 * i);
+}
+
+/* The word at `offset` in an array of `size` bytes, with zeros for what lies past its end. */
+HLC_ALWAYS_INLINE uint64_t
+load_word_within(const uint8_t *bytes, size_t offset, size_t size)
+{
+	if (offset + 8 <= size)
+		return hlc_load_le64(bytes + offset);
+	return offset < size ? hlc_load_le_short(bytes + offset, size - offset) : 0;
+}
+
+/* For a few bytes. A call of memcpy() would make the caller save its vector registers. */
+HLC_ALWAYS_INLINE void
+copy_short(uint8_t *to, const uint8_t *from, size_t size)
+{
+	for (size_t at = 0; at < size; at += 8)
+		store_le_short(to + at, hlc_load_le64(from + at), HLC_MIN(size - at, 8));
+}
+
+/*
+ * Half of a 16-byte shuffle that puts in stored order the low `width` bytes, 1 to 7, of each of two
+ * little-endian words. Its indexes past 2 * width are arbitrary.
+ */
+HLC_ALWAYS_INLINE uint64_t
+filled_bytes(int half, int width, BitOrder order)
+{
+	uint64_t first = (order == MSB_FIRST ? DESCENDING_BYTES >> (64 - 8 * width) : ASCENDING_BYTES) &
+					 UINT64_MAX >> (64 - 8 * width);
+	uint64_t second = first + 8 * EACH_BYTE;
+
+	return half == 0 ? first | second << 8 * width : second >> (64 - 8 * width);
 }
 
 HLC_ALWAYS_INLINE size_t
@@ -58,6 +81,17 @@ list_block_scalar(HlcCell *cells, const uint8_t *block, uint64_t nonzero, uint32
 	return listed;
 }
 
+/* How many SPARSE words can go through vectors, by eights, with a 16-byte load for each four. */
+HLC_ALWAYS_INLINE size_t
+words_for_lanes(size_t count, int bits)
+{
+	size_t words = bits > MAX_LANE_WORD_BITS ? 0 : count / 8 * 8;
+
+	while (words > 0 && (words - 4) * (size_t) bits / 8 + 16 > count * (size_t) bits / 8)
+		words -= 8;
+	return words;
+}
+
 /* As unpack_cells, when the cells before `first` are already there. */
 HLC_ALWAYS_INLINE bool
 unpack_cells_from(size_t first, HlcCell *cells, const uint8_t *packed, size_t count, int log2m,
@@ -71,7 +105,7 @@ unpack_cells_from(size_t first, HlcCell *cells, const uint8_t *packed, size_t co
 
 	if (size < 8)
 	{
-		hlc_store_le64(padded, load_first_of_word(packed, size));
+		hlc_store_le64(padded, hlc_load_le_short(packed, size));
 		packed = padded;
 		size = 8;
 	}
@@ -108,8 +142,8 @@ pack_cells_scalar(uint8_t *packed, const HlcCell *cells, size_t count, int log2m
 		}
 	}
 	if (pending_bits > 0)
-		store_first_of_word(packed, __builtin_bswap64(pending << (64 - pending_bits)),
-							hlc_bytes_for_bits((size_t) pending_bits));
+		store_le_short(packed, __builtin_bswap64(pending << (64 - pending_bits)),
+					   hlc_bytes_for_bits((size_t) pending_bits));
 }
 
 #endif

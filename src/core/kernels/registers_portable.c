@@ -7,7 +7,6 @@
 #define TARGET
 #define LANES 8
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 #define HIGH_BITS (0x80 * EACH_BYTE)
 
 /* Lane 0 is the least significant byte. */
@@ -25,8 +24,8 @@ store(uint8_t *bytes, Vector vector)
 	hlc_store_le64(bytes, vector);
 }
 
-#define load_first load_first_of_word
-#define store_first store_first_of_word
+#define load_first hlc_load_le_short
+#define store_first store_le_short
 #define list_block list_block_scalar
 
 /* Fields move apart, or together, in three steps: by fours, by pairs and singly. */
@@ -179,10 +178,4 @@ unpack_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m, int
 }
 
 const HlcRegisterKernels hlc_register_kernels_portable = {
-	REGISTER_LOOPS, .unpack_cells = unpack_cells, .pack_cells = pack_cells_scalar};
-const HlcRegisterKernels hlc_register_kernels_avx2 = {
-	REGISTER_LOOPS, .unpack_cells = unpack_cells, .pack_cells = pack_cells_scalar};
-const HlcRegisterKernels hlc_register_kernels_avx512 = {
-	REGISTER_LOOPS, .unpack_cells = unpack_cells, .pack_cells = pack_cells_scalar};
-const HlcRegisterKernels hlc_register_kernels_neon = {
 	REGISTER_LOOPS, .unpack_cells = unpack_cells, .pack_cells = pack_cells_scalar};
