@@ -16,10 +16,12 @@ static const char *const details[] = {
 	[HLC_BAD_FORMAT] = "The header names an unknown format.",
 	[HLC_BAD_LOG2M] = "The precision (log2m) is out of range.",
 	[HLC_BAD_CUTOFF] = "The explicit threshold (expthresh) is out of range.",
+	[HLC_BAD_FIELD] = "A field is malformed or out of range.",
 	[HLC_BAD_PADDING] = "Padding or reserved bits are not zero.",
 	[HLC_BAD_COUNT] = "A count is out of range, or disagrees with the content.",
 	[HLC_BAD_POSITION] = "A position lies outside the sketch.",
 	[HLC_BAD_REGISTER] = "A register's value is out of range.",
+	[HLC_INCONSISTENT] = "Parts of the sketch contradict each other.",
 	[HLC_UNSORTED] = "Entries are repeated or out of order.",
 	[HLC_NOT_CANONICAL] = "The content is not in its one permitted encoding.",
 };

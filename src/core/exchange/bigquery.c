@@ -42,6 +42,8 @@ enum
 #define SPARSE_PRECISION_EXTRA 5 /* above log2m, by default */
 #define LEVEL_BITS 6
 
+#define ALWAYS_NORMAL_LOG2M 16
+
 /* Room for the keys, numbers and lengths of a message that we write. */
 #define FIELDS_SIZE_MAX 32
 
@@ -186,8 +188,10 @@ cell_of_entry(HlcCell *cell, uint64_t entry, int log2m, int sparse_precision)
 
 	if (entry < flag)
 	{
-		if (entry >> sparse_precision != 0 || entry % (1U << extra_bits) == 0)
+		if (entry >> sparse_precision != 0)
 			return HLC_BAD_POSITION;
+		if (entry % (1U << extra_bits) == 0)
+			return HLC_BAD_REGISTER;
 		*cell = hlc_cell_of_high_bits(entry << (64 - sparse_precision), log2m);
 		return HLC_OK;
 	}
@@ -241,7 +245,7 @@ bigquery_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 	sketch->params.value_type = (uint16_t) message.value_type;
 
 	if (message.entries.size > 0 && (message.sparse_precision == 0 || message.registers.size > 0))
-		return HLC_BAD_REPRESENTATION;
+		return HLC_INCONSISTENT;
 	if (message.registers.size == 0)
 		return read_entries(sketch, &message);
 	HLC_TRY(hlc_check_size(message.registers.size, hlc_column_count(sketch->params)));
@@ -296,9 +300,10 @@ write_message(HlcParams params, size_t cell_count, int sparse_precision, unsigne
 }
 
 /*
- * Entries get a sparse precision of log2m, where they say just what the registers do. At a higher
- * one their other bits would be made up, and counted again beside the real entries. A quarter of
- * the columns take fewer bytes than the library keeps sparse.
+ * The normal form is what BigQuery itself writes for these registers, and merges with anything.
+ * Entries say just what the registers do only at a sparse precision of log2m, to which a merge must
+ * lower the other sketch. So they are kept for where the normal form would be huge and mostly
+ * zeros.
  */
 static HlcBuffer
 bigquery_write(HlcSketch *sketch)
@@ -307,7 +312,8 @@ bigquery_write(HlcSketch *sketch)
 	uint32_t columns = hlc_column_count(params);
 	int usual_precision = HLC_MIN(params.log2m + SPARSE_PRECISION_EXTRA, SPARSE_PRECISION_MAX);
 	size_t count;
-	HlcCell *cells = hlc_few_cells(sketch, columns / 4, &count);
+	HlcCell *cells =
+		hlc_few_cells(sketch, params.log2m <= ALWAYS_NORMAL_LOG2M ? 0 : columns / 64, &count);
 
 	if (cells == NULL)
 		return write_message(params, count, usual_precision, INNER_REGISTERS,

@@ -115,7 +115,7 @@ read_coupons(HlcSketch *sketch, const uint8_t *bytes, size_t size, int mode)
 	HlcCellBatch batch;
 
 	if ((bytes[FLAGS] & FLAG_EMPTY) && count > 0)
-		return HLC_BAD_COUNT;
+		return HLC_INCONSISTENT;
 	HLC_TRY(open_coupons(&coupons, bytes, size, header_sizes[mode], count, bytes[LOG2_SLOTS]));
 	hlc_batch_start(&batch, sketch);
 	for (size_t slot = 0; slot < coupons.slot_count; slot++)
@@ -162,13 +162,13 @@ read_nibbles(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 		if (hlc_cell_level(cell) == 0)
 			continue;
 		if (registers[hlc_cell_column(cell)] != HLC_NIBBLE_MAX)
-			return HLC_BAD_POSITION;
+			return HLC_INCONSISTENT;
 		if (hlc_cell_level(cell) < baseline + HLC_NIBBLE_MAX)
 			return HLC_BAD_REGISTER;
 		registers[hlc_cell_column(cell)] = 0;
 	}
 	if (hlc_register_kernels()->highest(registers, columns, 8) == HLC_NIBBLE_MAX)
-		return HLC_BAD_COUNT;
+		return HLC_INCONSISTENT;
 	hlc_nibble_kernels()->add_baseline(registers, columns, baseline);
 	for (size_t slot = 0; slot < exceptions.slot_count; slot++)
 		hlc_registers_raise(registers, cell_in_slot(&exceptions, slot, params));
@@ -196,7 +196,7 @@ read_registers(HlcSketch *sketch, const uint8_t *bytes, size_t size, int type)
 		memcpy(hlc_dense_registers(sketch), bytes + header_size, columns);
 	}
 	if ((bytes[FLAGS] & FLAG_EMPTY) && kernels->highest(sketch->registers, columns, 8) > 0)
-		return HLC_BAD_COUNT;
+		return HLC_INCONSISTENT;
 	return HLC_OK;
 }
 

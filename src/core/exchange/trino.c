@@ -101,8 +101,10 @@ read_dense(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 		uint32_t column = hlc_load_le16(overflows + 2 * i);
 		uint8_t amount = overflows[2 * count + i];
 
-		if (column >= columns || registers[column] != baseline + HLC_NIBBLE_MAX)
+		if (column >= columns)
 			return HLC_BAD_POSITION;
+		if (registers[column] != baseline + HLC_NIBBLE_MAX)
+			return HLC_INCONSISTENT;
 		if (amount == 0 || amount > INT8_MAX)
 			return HLC_BAD_REGISTER;
 		registers[column] += amount;
