@@ -35,11 +35,15 @@ all install installcheck:
 	$(error PostgreSQL's server headers were not found: install them, or set PG_CONFIG)
 endif
 
-# A binary distribution may name the compiler of the machine that built it, and a warning
-# that only GCC 14 knows.
+# Conda-forge's PGXS names a compiler that may be absent. The system's may not know one of its
+# warnings, and lacks a header that is now part of locale.h.
 ifeq ($(shell command -v $(firstword $(CC))),)
 CC = cc
 override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+override CPPFLAGS += -idirafter build/include
+$(OBJS): | build/include/xlocale.h
+build/include/xlocale.h:
+	@mkdir -p $(@D) && touch $@
 endif
 
 # Calls within the library are direct. From PostgreSQL 16, PGXS hides all but the fmgr symbols.

@@ -29,3 +29,33 @@ $(eval $(call core_build,unit,$(CC) $(SANITIZE),-lcmocka))
 unit: $(UNIT:%=unit-%)
 $(UNIT:%=unit-%): unit-%: build/unit/test/unit/test_%
 	$<
+
+# The same tests for NEON, and for a big-endian CPU. Only a stand-in for cmocka is at hand there.
+CROSS_ARCHITECTURES = $(filter-out $(shell uname -m),aarch64 s390x)
+
+define cross_build
+$(call core_build,$(1),$(1)-linux-gnu-gcc -O2 -Itest/unit/cross,-static)
+
+.PHONY: $(UNIT:%=unit-$(1)-%)
+unit-cross: $(UNIT:%=unit-$(1)-%)
+$(UNIT:%=unit-$(1)-%): unit-$(1)-%: build/$(1)/test/unit/test_%
+	qemu-$(1) $$<
+endef
+
+.PHONY: unit-cross
+$(foreach architecture,$(CROSS_ARCHITECTURES),$(eval $(call cross_build,$(architecture))))
+
+FUZZ = $(patsubst test/fuzz/fuzz_%.c,%,$(sort $(wildcard test/fuzz/fuzz_*.c)))
+FUZZ_SECONDS = 3
+
+$(eval $(call core_build,fuzz,clang $(SANITIZE) -fsanitize=fuzzer-no-link,-fsanitize=fuzzer))
+
+# What a run learns stays in build/fuzz/corpus, and an input that fails in build/fuzz.
+.PHONY: fuzz $(FUZZ:%=fuzz-%)
+fuzz: $(FUZZ:%=fuzz-%)
+$(FUZZ:%=fuzz-%): fuzz-%: build/fuzz/test/fuzz/fuzz_%
+	@mkdir -p build/fuzz/corpus/$*
+	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=build/fuzz/$*- \
+		build/fuzz/corpus/$* $(wildcard test/fuzz/corpus/$*) 2>build/fuzz/$*.log \
+		|| { tail -n 60 build/fuzz/$*.log; false; }
+	@echo "fuzz_$*: $$(tail -n 1 build/fuzz/$*.log)"

@@ -58,9 +58,9 @@ def run(*command: str | Path, **options: Any) -> str:
 class Prefix(ExitStack):
     """A relocated PostgreSQL, mostly of symbolic links, with no hll until one is installed."""
 
-    def __init__(self, pg_config: str | None = None) -> None:
+    def __init__(self, pg_config: str = os.environ.get("PG_CONFIG", "pg_config")) -> None:
         super().__init__()
-        self.pg_config = pg_config or os.environ.get("PG_CONFIG", "pg_config")
+        self.pg_config = pg_config
         version, *folders = run(
             self.pg_config, "--version", "--bindir", "--pkglibdir", "--sharedir"
         ).splitlines()
@@ -128,17 +128,21 @@ class Prefix(ExitStack):
 
 
 class Server(ExitStack):
-    """A new cluster, or a standby of `primary`. It runs from entering `with` until leaving it."""
+    """A new cluster, or a standby of `primary`. It runs from entering `with` until leaving it.
+
+    Given a `folder` of the caller's, it keeps its data there, and takes up any that it finds.
+    """
 
     def __init__(
         self,
         prefix: Prefix,
         settings: Mapping[str, object] | None = None,
         primary: Server | None = None,
+        folder: str | None = None,
     ) -> None:
         super().__init__()
         self.prefix = prefix
-        self.host = self.enter_context(tempfile.TemporaryDirectory(prefix="hll-server-"))
+        self.host = folder or self.enter_context(tempfile.TemporaryDirectory(prefix="hll-server-"))
         self.data = Path(self.host, "data")
         self.log = Path(self.host, "log")
         self._settings = {
@@ -162,19 +166,23 @@ class Server(ExitStack):
     def __enter__(self) -> Server:
         self.callback(self.stop, signal.SIGQUIT)
         try:
-            if self._primary:
-                tool = "pg_basebackup"
-                options = ["-d", self._primary.dsn(), "--write-recovery-conf", "--checkpoint=fast"]
-            else:
-                tool = "initdb"
-                options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-            self.run_tool(tool, "--no-sync", "-D", self.data, *options)
+            if not self.data.exists():
+                self._create()
             self.configure(self._settings)
             self.start()
         except BaseException:
             self.close()
             raise
         return self
+
+    def _create(self) -> None:
+        if self._primary:
+            tool = "pg_basebackup"
+            options = ["-d", self._primary.dsn(), "--write-recovery-conf", "--checkpoint=fast"]
+        else:
+            tool = "initdb"
+            options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"]
+        self.run_tool(tool, "--no-sync", "-D", self.data, *options)
 
     def run_tool(self, tool: str, *arguments: str | Path) -> str:
         """Runs one of PostgreSQL's programs against this server, as the user who owns it."""
@@ -241,9 +249,7 @@ class Server(ExitStack):
 
     def connect(self, database: str = "postgres") -> Connection:
         """An autocommit connection that prepares a statement only when asked to."""
-        connection = psycopg.connect(self.dsn(database), autocommit=True)
-        connection.prepare_threshold = sys.maxsize
-        return connection
+        return psycopg.connect(self.dsn(database), autocommit=True, prepare_threshold=sys.maxsize)
 
     def create_database(self, name: str, options: str = "") -> Connection:
         """Connects to a new database that has the extension."""

@@ -8,7 +8,7 @@ import sys
 from scripts.cluster import Prefix, Server
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", action="store_true", help="use postgresql-hll instead")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
@@ -25,8 +25,8 @@ def main() -> int:
             environment = {**server.environment("hll"), "HLL_PREFIX": str(prefix.root)}
             # Ctrl-C is the command's to handle.
             signal.signal(signal.SIGINT, lambda *_: None)
-            return subprocess.call(arguments.command, env=environment)
+            sys.exit(subprocess.call(arguments.command, env=environment, close_fds=False))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

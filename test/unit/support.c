@@ -88,11 +88,14 @@ host_reset_usage(void)
 	host_usage = (HostUsage){0};
 }
 
-void
+TOUCHES_HEADERS void
 host_free_all(void)
 {
-	while (blocks.next != &blocks)
-		hlc_host_free(blocks.next + 1);
+	for (Block *block = blocks.next, *next; block != &blocks; block = next)
+	{
+		next = block->next;
+		hlc_host_free(block + 1);
+	}
 }
 
 /* SplitMix64. */

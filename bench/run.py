@@ -1,0 +1,130 @@
+"""Runs the rows of bench/workloads, and prints each one's costs, ratio and target."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import math
+import re
+import statistics
+import sys
+import time
+from pathlib import Path
+
+import psycopg
+
+from bench.engines import REFERENCE, Engines
+from bench.rows import Row, Trial
+from scripts.cluster import ReferenceUnavailable
+
+LINE = "{:<{width}}  {:>9}  {:>9}  {:<15}  {:>7}  {:>6}  {}"
+SCALES: dict[str, list[tuple[str, float]]] = {
+    "s": [("s", 1), ("ms", 1e-3), ("us", 1e-6)],
+    "B": [("MB", 2**20), ("kB", 2**10), ("B", 1)],
+}
+
+# A quick row is run more often than --runs asks, for this long.
+SECONDS_PER_ROW = 1.0
+
+
+class DifferentAnswers(Exception):
+    pass
+
+
+def selected_rows(pattern: str) -> dict[str, Row]:
+    rows = {}
+    for file in sorted(Path(__file__).with_name("workloads").glob("*.py")):
+        for row in importlib.import_module(f"bench.workloads.{file.stem}").ROWS:
+            rows[f"{file.stem}: {row.name}"] = row
+    return {name: row for name, row in rows.items() if re.search(pattern, name, re.IGNORECASE)}
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text[:79]}", end="", file=sys.stderr, flush=True)
+
+
+def check_answers(row: Row, ours: Trial, baseline: Trial) -> None:
+    a, b = ours.answer(), baseline.answer()
+    if a is None or not (math.isclose(a, b, rel_tol=row.tolerance) if row.tolerance else a == b):
+        raise DifferentAnswers(f"our answer is {a}, and that of {row.against} is {b}")
+
+
+def median_costs(ours: Trial, baseline: Trial, runs: int) -> tuple[float, float]:
+    """The sides take turns, so that a change in the machine's speed reaches both."""
+    costs: list[tuple[float, float]] = []
+    deadline = time.monotonic() + SECONDS_PER_ROW
+    while len(costs) < runs or time.monotonic() < deadline:
+        costs.append((ours.cost(), baseline.cost()))
+    return statistics.median(a for a, _ in costs), statistics.median(b for _, b in costs)
+
+
+def format_cost(cost: float, unit: str) -> str:
+    for name, scale in SCALES[unit]:
+        if cost >= scale:
+            break
+    return f"{cost / scale:.{2 if cost < 10 * scale else 1}f} {name}"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="a regular expression for row names")
+    parser.add_argument("--kernels", default="auto", help="the setting hll.kernels")
+    parser.add_argument("--runs", type=int, default=3, help="the least number of runs of each side")
+    parser.add_argument("--keep", action="store_true", help="keep the data for the next --keep")
+    parser.add_argument("--load-only", action="store_true", help="load and keep; measure nothing")
+    parser.add_argument("--list", action="store_true", help="print the names of the rows")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    rows = selected_rows(arguments.pattern)
+    if not rows:
+        sys.exit(f"no row matches {arguments.pattern!r}; --list prints their names")
+    if arguments.list:
+        print(*rows, sep="\n")
+        return 0
+
+    def print_line(*cells: str) -> None:
+        show_progress("")
+        print(LINE.format(*cells, width=max(map(len, rows))).rstrip(), flush=True)
+
+    print_line("", "ours", "baseline", "which is", "ratio", "target", "")
+    speedups = []
+    failed = False
+    with Engines(
+        arguments.keep or arguments.load_only, arguments.kernels, show_progress
+    ) as engines:
+        for number, (name, row) in enumerate(rows.items(), 1):
+            try:
+                with row.ours.prepare(engines) as ours, row.baseline.prepare(engines) as baseline:
+                    if arguments.load_only:
+                        continue
+                    show_progress(f"[{number}/{len(rows)}] {name}")
+                    costs = median_costs(ours, baseline, arguments.runs)
+                    check_answers(row, ours, baseline)
+            except (psycopg.Error, DifferentAnswers, ReferenceUnavailable) as error:
+                print_line(name, "", "", "", "", "", f"FAILED: {str(error).splitlines()[0]}")
+                failed = True
+                continue
+            ratio = costs[1] / costs[0]
+            print_line(
+                name,
+                *(format_cost(cost, row.unit) for cost in costs),
+                row.against,
+                f"{ratio:.2f}x",
+                f"{row.target:g}x",
+                "" if ratio >= row.target else "below target",
+            )
+            if row.against == REFERENCE.name and row.unit == "s":
+                speedups.append(ratio)
+
+    if speedups:
+        mean = statistics.geometric_mean(speedups)
+        print(f"\nGeometric mean of the {len(speedups)} rows that time postgresql-hll: {mean:.2f}x")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

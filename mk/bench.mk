@@ -1,0 +1,12 @@
+# The benchmark. BENCH_ARGS=--help lists its options.
+
+.PHONY: bench bench-clean
+
+bench: all
+	@$(RUN_PYTHON) -m bench.run '$(value BENCH)' $(BENCH_ARGS)
+
+# Removes the data that BENCH_ARGS=--keep kept.
+bench-clean:
+	rm -rf $(realpath $(wildcard build/bench/*)) build/bench
+
+clean: bench-clean

@@ -1,0 +1,20 @@
+# The commands that set a machine up first. They call make again, since PGXS may just have come.
+
+INSTALL_PACKAGES = PG_CONFIG='$(PG_CONFIG)' scripts/install-packages.sh
+PARALLEL = --no-print-directory --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: test demo lint
+
+test:
+	@$(INSTALL_PACKAGES) build test $(CROSS_ARCHITECTURES)
+	@$(MAKE) $(PARALLEL) -s all
+	@$(MAKE) $(PARALLEL) unit unit-cross fuzz regress server-test
+
+demo:
+	@$(INSTALL_PACKAGES) build
+	@$(MAKE) $(PARALLEL) -s all
+	@$(RUN_PYTHON) -m scripts.demo
+
+lint:
+	@$(INSTALL_PACKAGES) build test lint $(CROSS_ARCHITECTURES)
+	@$(MAKE) $(PARALLEL) --keep-going lint-c lint-python lint-shell
