@@ -13,4 +13,8 @@ murmur3_words(uint64_t *words, size_t count, int size, uint32_t seed)
 }
 
 const HlcHashKernels hlc_hash_kernels_portable = {murmur3_words};
+
+#ifdef HLC_HAVE_NEON
+/* NEON has no 64-bit multiplication. */
 const HlcHashKernels hlc_hash_kernels_neon = {murmur3_words};
+#endif

@@ -10,7 +10,8 @@
  *	unpacker, load_fields		LANES fields of 1 to 7 bits, one to a lane; may read LANES bytes
  *	packer, store_fields		the reverse; may write LANES bytes
  *	max_lanes					the greater of each pair
- *	keep_below					zeroes the lanes at or above a limit of 1 to 64
+ *	any_at_least				whether a lane is at or above a limit of 1 to 64
+ *	keep_below					zeroes those lanes
  *	reduce_by					subtracts up to 64, stopping at zero
  *	count_lanes, mask_lanes		the non-zero lanes, as a number and as a bit each
  *	add_weights, total_weight	sums 2^(32 - level) in Weights, for levels 1 to 32 among 0 to 63
@@ -21,6 +22,10 @@
  */
 #ifndef HLC_REGISTER_LOOPS_H
 #define HLC_REGISTER_LOOPS_H
+
+/* Stored bytes are often cold. This much is asked for at once; the CPU follows a longer array. */
+#define PREFETCH_SIZE 1536
+#define CACHE_LINE 64
 
 /* Compiles `loop` apart for plain bytes, which need no unpacking, and for the default width. */
 #define BY_WIDTH(width, loop, ...)                                                                 \
@@ -50,9 +55,11 @@ typedef struct Reader
 PRIMITIVE Reader
 start_reading(const uint8_t *packed, size_t count, int width, BitOrder order)
 {
-	return (Reader){
-		packed, hlc_bytes_for_bits(count * (size_t) width), count, width, unpacker(width, order), 0,
-		0};
+	size_t size = hlc_bytes_for_bits(count * (size_t) width);
+
+	for (size_t line = CACHE_LINE; line < HLC_MIN(size, PREFETCH_SIZE); line += CACHE_LINE)
+		__builtin_prefetch(packed + line);
+	return (Reader){packed, size, count, width, unpacker(width, order), 0, 0};
 }
 
 PRIMITIVE Vector
@@ -125,7 +132,10 @@ unpack_loop(int width, uint8_t *registers, const uint8_t *packed, size_t count, 
 static TARGET void
 unpack(uint8_t *registers, const uint8_t *packed, size_t count, int width)
 {
-	BY_WIDTH(width, unpack_loop, registers, packed, count, MSB_FIRST, false);
+	if (width == 8)
+		memcpy(registers, packed, count);
+	else
+		BY_WIDTH(width, unpack_loop, registers, packed, count, MSB_FIRST, false);
 }
 
 static TARGET void
@@ -151,7 +161,7 @@ pack_loop(int width, uint8_t *packed, const uint8_t *registers, size_t count, Bi
 
 	if (width == 8)
 	{
-		unpack(packed, registers, count, width);
+		memcpy(packed, registers, count);
 		return;
 	}
 	layout = packer(width, order);
@@ -178,54 +188,51 @@ pack_lsb_first(uint8_t *packed, const uint8_t *registers, size_t count, int widt
 	pack_loop(width, packed, registers, count, LSB_FIRST);
 }
 
-/* One pass of a sum, which weighs the 32 levels above a base. */
 typedef struct Tally
 {
-	Weights weights;
-	Vector level_bits; /* the OR of the unsaturated levels */
+	Weights high;
+	uint64_t low;
 	uint32_t nonzero;
-	uint32_t unsaturated; /* of the non-zero */
+	uint32_t saturated;
 } Tally;
 
 PRIMITIVE void
-add_to_tally(Tally *tally, Vector levels, int top_level, int base)
+add_to_tally(Tally *tally, Vector levels, int top_level)
 {
-	Vector unsaturated = keep_below(levels, top_level);
+	uint32_t nonzero = count_lanes(levels);
 
-	tally->nonzero += count_lanes(levels);
-	tally->unsaturated += count_lanes(unsaturated);
-	tally->level_bits |= unsaturated;
-	add_weights(&tally->weights, base == 0 ? unsaturated : reduce_by(unsaturated, base));
-}
+	/* Saturated levels are rare, and those above 32 take billions of values to reach. */
+	if (HLC_UNLIKELY(any_at_least(levels, HLC_MIN(top_level, 33))))
+	{
+		levels = keep_below(levels, top_level);
+		tally->saturated += nonzero - count_lanes(levels);
+		if (any_at_least(levels, 33))
+		{
+			Weights low;
 
-PRIMITIVE Tally
-tally_loop(int width, const uint8_t *packed, size_t count, int top_level, int base)
-{
-	Reader reader = start_reading(packed, count, width, MSB_FIRST);
-	Tally tally = {.nonzero = 0};
-
-	while (has_whole(&reader))
-		add_to_tally(&tally, read_whole(&reader), top_level, base);
-	while (has_rest(&reader))
-		add_to_tally(&tally, read_rest(&reader), top_level, base);
-	return tally;
+			memset(&low, 0, sizeof(low));
+			add_weights(&low, reduce_by(levels, 32));
+			tally->low += total_weight(&low);
+		}
+	}
+	tally->nonzero += nonzero;
+	add_weights(&tally->high, levels);
 }
 
 PRIMITIVE HlcRegisterSum
 sum_loop(int width, const uint8_t *packed, size_t count, int top_level)
 {
-	Tally tally = tally_loop(width, packed, count, top_level, 0);
-	HlcRegisterSum result = {.zeros = (uint32_t) count - tally.nonzero,
-							 .saturated = tally.nonzero - tally.unsaturated,
-							 .high = total_weight(&tally.weights)};
+	Reader reader = start_reading(packed, count, width, MSB_FIRST);
+	Tally tally = {.nonzero = 0};
 
-	/* Levels above 32 take billions of values to reach, so they can afford a second pass. */
-	if (width > 5 && count_lanes(reduce_by(tally.level_bits, 31)) > 0)
-	{
-		tally = tally_loop(width, packed, count, top_level, 32);
-		result.low = total_weight(&tally.weights);
-	}
-	return result;
+	while (has_whole(&reader))
+		add_to_tally(&tally, read_whole(&reader), top_level);
+	while (has_rest(&reader))
+		add_to_tally(&tally, read_rest(&reader), top_level);
+	return (HlcRegisterSum){.zeros = (uint32_t) count - tally.nonzero,
+							.saturated = tally.saturated,
+							.high = total_weight(&tally.high),
+							.low = tally.low};
 }
 
 static TARGET HlcRegisterSum

@@ -36,37 +36,6 @@ store_le_short(uint8_t *bytes, uint64_t word, size_t size)
 			bytes[i] = (uint8_t) (word >> 8 * i);
 }
 
-/* The word at `offset` in an array of `size` bytes, with zeros for what lies past its end. */
-HLC_ALWAYS_INLINE uint64_t
-load_word_within(const uint8_t *bytes, size_t offset, size_t size)
-{
-	if (offset + 8 <= size)
-		return hlc_load_le64(bytes + offset);
-	return offset < size ? hlc_load_le_short(bytes + offset, size - offset) : 0;
-}
-
-/* For a few bytes. A call of memcpy() would make the caller save its vector registers. */
-HLC_ALWAYS_INLINE void
-copy_short(uint8_t *to, const uint8_t *from, size_t size)
-{
-	for (size_t at = 0; at < size; at += 8)
-		store_le_short(to + at, hlc_load_le64(from + at), HLC_MIN(size - at, 8));
-}
-
-/*
- * Half of a 16-byte shuffle that puts in stored order the low `width` bytes, 1 to 7, of each of two
- * little-endian words. Its indexes past 2 * width are arbitrary.
- */
-HLC_ALWAYS_INLINE uint64_t
-filled_bytes(int half, int width, BitOrder order)
-{
-	uint64_t first = (order == MSB_FIRST ? DESCENDING_BYTES >> (64 - 8 * width) : ASCENDING_BYTES) &
-					 UINT64_MAX >> (64 - 8 * width);
-	uint64_t second = first + 8 * EACH_BYTE;
-
-	return half == 0 ? first | second << 8 * width : second >> (64 - 8 * width);
-}
-
 HLC_ALWAYS_INLINE size_t
 list_block_scalar(HlcCell *cells, const uint8_t *block, uint64_t nonzero, uint32_t first_column)
 {
@@ -79,17 +48,6 @@ list_block_scalar(HlcCell *cells, const uint8_t *block, uint64_t nonzero, uint32
 		cells[listed++] = hlc_cell(first_column + i, block[i]);
 	}
 	return listed;
-}
-
-/* How many SPARSE words can go through vectors, by eights, with a 16-byte load for each four. */
-HLC_ALWAYS_INLINE size_t
-words_for_lanes(size_t count, int bits)
-{
-	size_t words = bits > MAX_LANE_WORD_BITS ? 0 : count / 8 * 8;
-
-	while (words > 0 && (words - 4) * (size_t) bits / 8 + 16 > count * (size_t) bits / 8)
-		words -= 8;
-	return words;
 }
 
 /* As unpack_cells, when the cells before `first` are already there. */
@@ -123,6 +81,12 @@ unpack_cells_from(size_t first, HlcCell *cells, const uint8_t *packed, size_t co
 	return faults >= 0;
 }
 
+HLC_ALWAYS_INLINE uint32_t
+word_of_cell(HlcCell cell, int width)
+{
+	return hlc_cell_column(cell) << width | hlc_cell_level(cell);
+}
+
 HLC_ALWAYS_INLINE void
 pack_cells_scalar(uint8_t *packed, const HlcCell *cells, size_t count, int log2m, int width)
 {
@@ -132,7 +96,7 @@ pack_cells_scalar(uint8_t *packed, const HlcCell *cells, size_t count, int log2m
 
 	for (size_t i = 0; i < count; i++)
 	{
-		pending = pending << bits | hlc_cell_column(cells[i]) << width | hlc_cell_level(cells[i]);
+		pending = pending << bits | word_of_cell(cells[i], width);
 		pending_bits += bits;
 		if (pending_bits >= 32)
 		{

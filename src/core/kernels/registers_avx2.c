@@ -12,7 +12,6 @@
 
 #define TARGET HLC_AVX2
 #define LANES 32
-#define CELL_LANES 8
 
 typedef __m256i Vector;
 
@@ -28,10 +27,20 @@ store(uint8_t *bytes, Vector vector)
 	_mm256_storeu_si256((__m256i_u *) bytes, vector);
 }
 
+#include "core/kernels/register_shuffles.h"
+
 PRIMITIVE Vector
 load_halves(const uint8_t *low, const uint8_t *high)
 {
 	return _mm256_loadu2_m128i((const __m128i_u *) high, (const __m128i_u *) low);
+}
+
+/* Where the two overlap, the high half wins. */
+PRIMITIVE void
+store_halves(uint8_t *low, uint8_t *high, Vector vector)
+{
+	_mm_storeu_si128((__m128i_u *) low, _mm256_castsi256_si128(vector));
+	_mm_storeu_si128((__m128i_u *) high, _mm256_extracti128_si256(vector, 1));
 }
 
 PRIMITIVE Vector
@@ -53,17 +62,6 @@ load_first(const uint8_t *bytes, size_t size)
 {
 	return _mm256_set_m128i(load_half_within(bytes, 16, size), load_half_within(bytes, 0, size));
 }
-
-PRIMITIVE void
-store_first(uint8_t *bytes, Vector vector, size_t size)
-{
-	uint8_t copy[LANES];
-
-	store(copy, vector);
-	copy_short(bytes, copy, size);
-}
-
-#define list_block list_block_scalar
 
 /* Brings every second field to the upper byte of a 16-bit lane. */
 typedef struct Extractor
@@ -144,20 +142,21 @@ packer(int width, BitOrder order)
 					each_half(filled_bytes(0, width, order), filled_bytes(1, width, order))};
 }
 
+PRIMITIVE Vector
+reverse_each_word(Vector vector)
+{
+	return _mm256_shuffle_epi8(vector,
+							   each_half(DESCENDING_BYTES, DESCENDING_BYTES + 8 * EACH_BYTE));
+}
+
 PRIMITIVE void
 store_fields(uint8_t *bytes, Vector fields, const Packer *layout)
 {
 	if (layout->order == LSB_FIRST)
-		fields = _mm256_shuffle_epi8(fields,
-									 each_half(DESCENDING_BYTES, DESCENDING_BYTES + 8 * EACH_BYTE));
+		fields = reverse_each_word(fields);
 	fields = _mm256_madd_epi16(_mm256_maddubs_epi16(layout->pairs, fields), layout->fours);
 	fields = _mm256_mul_epu32(fields, layout->eights) | _mm256_srli_epi64(fields, 32);
-	fields = _mm256_shuffle_epi8(fields, layout->bytes);
-
-	/* In this order: the second store overwrites the first one's excess. */
-	_mm_storeu_si128((__m128i_u *) bytes, _mm256_castsi256_si128(fields));
-	_mm_storeu_si128((__m128i_u *) (bytes + layout->half_size),
-					 _mm256_extracti128_si256(fields, 1));
+	store_halves(bytes, bytes + layout->half_size, _mm256_shuffle_epi8(fields, layout->bytes));
 }
 
 #define max_lanes _mm256_max_epu8
@@ -184,6 +183,12 @@ PRIMITIVE uint64_t
 mask_lanes(Vector vector)
 {
 	return ~(uint32_t) _mm256_movemask_epi8(zero_lanes(vector));
+}
+
+PRIMITIVE bool
+any_at_least(Vector vector, int limit)
+{
+	return mask_lanes(reduce_by(vector, limit - 1)) != 0;
 }
 
 PRIMITIVE uint32_t
@@ -228,14 +233,13 @@ total_weight(const Weights *weights)
 
 #include "core/kernels/register_loops.h"
 
-/* Unpacks the first `count` words, a multiple of 8. They fill `bits` bytes for each 8. */
 PRIMITIVE bool
 unpack_lane_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m, int width)
 {
 	int bits = log2m + width;
 	Vector starts = _mm256_add_epi32(
 		_mm256_mullo_epi16(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3), _mm256_set1_epi32(bits)),
-		_mm256_set_m128i(_mm_set1_epi32(4 * bits % 8), _mm_setzero_si128()));
+		_mm256_set_m128i(_mm_set1_epi32(bits_before_half(1, bits)), _mm_setzero_si128()));
 	Vector big_endian = _mm256_add_epi32(
 		_mm256_mullo_epi32(_mm256_srli_epi32(starts, 3), _mm256_set1_epi32(0x01010101)),
 		_mm256_set1_epi32(0x00010203));
@@ -260,19 +264,33 @@ unpack_lane_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m
 	return _mm256_movemask_epi8(valid) == -1;
 }
 
-static TARGET bool
-unpack_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m, int width)
+/*
+ * Words join in pairs, and each half's two pairs shift to the top of its 128 bits. The second pair
+ * may straddle the two 64-bit lanes; a shift by a negative count, or by 64 or more, gives zero.
+ */
+PRIMITIVE void
+pack_lane_cells(uint8_t *packed, const HlcCell *cells, size_t count, int bits, int width)
 {
-	size_t in_lanes = words_for_lanes(count, log2m + width);
-	bool valid = in_lanes == 0 || unpack_lane_cells(cells, packed, in_lanes, log2m, width);
+	int before = bits_before_half(1, bits);
+	Vector room = _mm256_setr_epi64x(64, 128, 64 - before, 128 - before);
+	Vector first_left = room - each_half(2 * (uint64_t) bits, 0);
+	Vector second_left = room - _mm256_set1_epi64x(4 * bits);
 
-	return unpack_cells_from(in_lanes, cells, packed, count, log2m, width) && valid;
-}
+	for (size_t at = 0; at < count; at += CELL_LANES, packed += bits)
+	{
+		Vector some = load((const uint8_t *) (cells + at));
+		Vector words = _mm256_sllv_epi32(_mm256_srli_epi32(some, 8), _mm256_set1_epi32(width)) |
+					   (some & _mm256_set1_epi32(0xff));
+		Vector pairs =
+			_mm256_mul_epu32(words, _mm256_set1_epi64x(1 << bits)) | _mm256_srli_epi64(words, 32);
+		Vector second = _mm256_unpackhi_epi64(pairs, pairs);
+		Vector joined = _mm256_sllv_epi64(pairs, first_left) |
+						_mm256_sllv_epi64(second, second_left) |
+						_mm256_srlv_epi64(second, -second_left);
 
-static TARGET void
-pack_cells(uint8_t *packed, const HlcCell *cells, size_t count, int log2m, int width)
-{
-	pack_cells_scalar(packed, cells, count, log2m, width);
+		store_halves(packed, packed + bits / 2, reverse_each_word(joined));
+		mend_shared_byte(packed, cells + at, bits, width);
+	}
 }
 
 const HlcRegisterKernels hlc_register_kernels_avx2 = {REGISTER_LOOPS, .unpack_cells = unpack_cells,

@@ -135,6 +135,12 @@ store_fields(uint8_t *bytes, Vector fields, const Packer *layout)
 
 #define max_lanes _mm512_max_epu8
 
+PRIMITIVE bool
+any_at_least(Vector vector, int limit)
+{
+	return _mm512_cmpge_epu8_mask(vector, _mm512_set1_epi8((char) limit)) != 0;
+}
+
 PRIMITIVE Vector
 keep_below(Vector vector, int limit)
 {

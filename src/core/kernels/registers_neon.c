@@ -9,14 +9,14 @@
 
 #define TARGET
 #define LANES 16
-#define CELL_LANES 8
 
 typedef uint8x16_t Vector;
 
 #define load vld1q_u8
 #define store vst1q_u8
 #define max_lanes vmaxq_u8
-#define list_block list_block_scalar
+
+#include "core/kernels/register_shuffles.h"
 
 PRIMITIVE Vector
 from_words(uint64_t low, uint64_t high)
@@ -34,15 +34,6 @@ PRIMITIVE Vector
 load_first(const uint8_t *bytes, size_t size)
 {
 	return from_words(load_word_within(bytes, 0, size), load_word_within(bytes, 8, size));
-}
-
-PRIMITIVE void
-store_first(uint8_t *bytes, Vector vector, size_t size)
-{
-	uint8_t copy[LANES];
-
-	store(copy, vector);
-	copy_short(bytes, copy, size);
 }
 
 /* A field lies in the byte with its lowest bit and in the next more significant one. */
@@ -112,6 +103,12 @@ store_fields(uint8_t *bytes, Vector fields, const Packer *layout)
 	store(bytes, vqtbl1q_u8(vreinterpretq_u8_u64(eights), layout->bytes));
 }
 
+PRIMITIVE bool
+any_at_least(Vector vector, int limit)
+{
+	return vmaxvq_u8(vector) >= limit;
+}
+
 PRIMITIVE Vector
 keep_below(Vector vector, int limit)
 {
@@ -175,7 +172,6 @@ total_weight(const Weights *weights)
 
 #include "core/kernels/register_loops.h"
 
-/* Unpacks the first `count` words, a multiple of 8. They fill `bits` bytes for each 8. */
 PRIMITIVE bool
 unpack_lane_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m, int width)
 {
@@ -188,7 +184,7 @@ unpack_lane_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m
 #pragma GCC unroll 2
 		for (int half = 0; half < 2; half++)
 		{
-			int32x4_t starts = (int32x4_t){0, 1, 2, 3} * bits + half * (4 * bits % 8);
+			int32x4_t starts = (int32x4_t){0, 1, 2, 3} * bits + bits_before_half(half, bits);
 			Vector big_endian = vreinterpretq_u8_s32((starts >> 3) * 0x01010101 + 0x00010203);
 			Vector bytes = vqtbl1q_u8(load(packed + half * (bits / 2)), big_endian);
 			uint32x4_t topmost = vshlq_u32(vreinterpretq_u32_u8(bytes), starts & 7);
@@ -205,16 +201,34 @@ unpack_lane_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m
 	return vminvq_u32(valid) != 0;
 }
 
-static bool
-unpack_cells(HlcCell *cells, const uint8_t *packed, size_t count, int log2m, int width)
+/*
+ * Words join in pairs, and two pairs shift to the top of the 128 bits. The second pair may straddle
+ * the two 64-bit lanes; a shift by 64 or more gives zero.
+ */
+PRIMITIVE void
+pack_lane_cells(uint8_t *packed, const HlcCell *cells, size_t count, int bits, int width)
 {
-	size_t in_lanes = words_for_lanes(count, log2m + width);
-	bool valid = in_lanes == 0 || unpack_lane_cells(cells, packed, in_lanes, log2m, width);
+	for (size_t at = 0; at < count; at += CELL_LANES, packed += bits)
+	{
+#pragma GCC unroll 2
+		for (int half = 0; half < 2; half++)
+		{
+			int room = 64 - bits_before_half(half, bits);
+			uint32x4_t some = vld1q_u32(cells + at + 4 * half);
+			uint64x2_t words =
+				vreinterpretq_u64_u32(vshlq_u32(some >> 8, vdupq_n_s32(width)) | (some & 0xff));
+			uint64x2_t pairs = vmlal_n_u32(words >> 32, vmovn_u64(words), 1U << bits);
+			uint64x2_t joined = vshlq_u64(pairs, (int64x2_t){room - 2 * bits, 64}) |
+								vshlq_u64(vdupq_laneq_u64(pairs, 1),
+										  (int64x2_t){room - 4 * bits, room + 64 - 4 * bits});
 
-	return unpack_cells_from(in_lanes, cells, packed, count, log2m, width) && valid;
+			store(packed + half * (bits / 2), vrev64q_u8(vreinterpretq_u8_u64(joined)));
+		}
+		mend_shared_byte(packed, cells + at, bits, width);
+	}
 }
 
 const HlcRegisterKernels hlc_register_kernels_neon = {REGISTER_LOOPS, .unpack_cells = unpack_cells,
-													  .pack_cells = pack_cells_scalar};
+													  .pack_cells = pack_cells};
 
 #endif

@@ -113,6 +113,12 @@ max_lanes(Vector a, Vector b)
 	return b ^ (differing & widen_high_bits((a & differing) | (low_at_least & ~differing)));
 }
 
+PRIMITIVE bool
+any_at_least(Vector vector, int limit)
+{
+	return (at_least(vector, limit) & HIGH_BITS) != 0;
+}
+
 PRIMITIVE Vector
 keep_below(Vector vector, int limit)
 {
