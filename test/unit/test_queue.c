@@ -1,0 +1,90 @@
+/*
+ * test_queue.c
+ *		A sliding union equals the recomputed one, at a bounded cost.
+ */
+#include "sketches.h"
+
+#include "core/queue.h"
+
+static size_t applications;
+
+static void
+apply_number(HlcSketch *sketch, uint64_t value)
+{
+	applications++;
+	add_range(sketch, value, 1);
+}
+
+static void
+push_number(HlcQueue *queue, uint64_t value)
+{
+	apply_number(&queue->back, value);
+	hlc_queue_push(queue, value);
+}
+
+static void
+assert_window_is_range(const HlcQueue *queue, uint64_t first, uint64_t end)
+{
+	HlcSketch window = hlc_sketch_copy(&queue->back, HLC_SCRATCH);
+	HlcSketch direct = sketch_of_range(queue->blank.params, first, end - first);
+
+	if (hlc_queue_front(queue) != NULL)
+		assert_int_equal(hlc_sketch_merge(&window, hlc_queue_front(queue), HLC_JOIN_SAME_PRECISION),
+						 HLC_OK);
+	assert_same_sketch(&window, &direct);
+}
+
+static void
+frames_that_grow_and_shrink(void **state)
+{
+	for (uint64_t trial = 0; trial < 200; trial++, host_free_all())
+	{
+		uint64_t seed = trial;
+		HlcSketch blank = hlc_sketch_empty(random_params(&seed), HLC_SCRATCH);
+		HlcQueue queue = hlc_queue_empty(blank, apply_number, trial % 2 ? 0 : SIZE_MAX);
+		uint64_t first = 0;
+		uint64_t end = 0;
+
+		for (int step = 0; step < 40; step++)
+		{
+			for (uint32_t leaving = random_size(&seed, 6); leaving > 0 && first < end; leaving--)
+				assert_int_equal(hlc_queue_pop(&queue), first++);
+			for (uint32_t coming = random_size(&seed, 7); coming > 0; coming--)
+				push_number(&queue, end++);
+			assert_window_is_range(&queue, first, end);
+		}
+	}
+}
+
+static void
+a_wide_frame_applies_each_input_three_times_and_keeps_few_sketches(void **state)
+{
+	const uint64_t width = 10000;
+	const uint64_t rows = 35000;
+	HlcSketch blank = hlc_sketch_empty(hlc_schema2_params(HLC_REDIS, 10), HLC_SCRATCH);
+	HlcQueue queue = hlc_queue_empty(blank, apply_number, 100000);
+
+	applications = 0;
+	host_reset_usage();
+	for (uint64_t row = 0; row < rows; row++)
+	{
+		if (row >= width)
+			hlc_queue_pop(&queue);
+		push_number(&queue, row);
+	}
+	assert_in_range(applications, 2 * rows, 3 * rows);
+	assert_in_range(host_usage.peak_bytes, 1, 400 * 1024); /* every suffix would be 10 MB */
+	assert_window_is_range(&queue, rows - width, rows);
+	host_free_all();
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(frames_that_grow_and_shrink),
+		cmocka_unit_test(a_wide_frame_applies_each_input_three_times_and_keeps_few_sketches),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,79 @@
+/*
+ * test_set_and_sort.c
+ *		The set and the sort, against qsort, on keys that are nothing like hashes too.
+ */
+#include "sketches.h"
+
+#include <stdlib.h>
+
+#include "core/sort.h"
+
+static int
+compare_keys(const void *a, const void *b)
+{
+	return (*(const uint64_t *) a > *(const uint64_t *) b) -
+		   (*(const uint64_t *) a < *(const uint64_t *) b);
+}
+
+static uint64_t
+awkward_key(uint64_t *seed, uint64_t kind)
+{
+	uint64_t word = next_random(seed);
+
+	switch (kind % 5)
+	{
+		case 0:
+			return word % 300;
+		case 1:
+			return word >> word % 64;
+		case 2:
+			return word << 54;
+		case 3:
+			return word % 2 ? word % 1000 : ~(word % 1000);
+		default:
+			return word;
+	}
+}
+
+static void
+both_agree_with_qsort(void **state)
+{
+	for (uint64_t trial = 0; trial < 500; trial++, host_free_all())
+	{
+		uint64_t seed = trial;
+		size_t count = 1 + random_size(&seed, 13);
+		uint64_t *sorted = hlc_host_alloc(HLC_SCRATCH, count * sizeof(uint64_t));
+		uint64_t *expected = hlc_host_alloc(HLC_SCRATCH, count * sizeof(uint64_t));
+		HlcSet set = {0};
+		size_t distinct = 0;
+
+		for (size_t i = 0; i < count; i++)
+		{
+			sorted[i] = expected[i] = awkward_key(&seed, trial);
+			hlc_set_add(&set, sorted[i], HLC_SCRATCH);
+			assert_true(hlc_set_has(&set, sorted[i / 2]));
+		}
+		hlc_sort(sorted, count);
+		qsort(expected, count, sizeof(uint64_t), compare_keys);
+		assert_memory_equal(sorted, expected, count * sizeof(uint64_t));
+
+		for (size_t i = 0; i < count; i++)
+			if (i == 0 || sorted[i] != sorted[i - 1])
+				expected[distinct++] = sorted[i];
+
+		uint64_t *keys = hlc_set_keys(&set);
+
+		assert_int_equal(set.count, distinct);
+		hlc_sort(keys, distinct);
+		assert_memory_equal(keys, expected, distinct * sizeof(uint64_t));
+		assert_false(hlc_set_has(&set, UINT64_C(0x123456789abcdef1)));
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {cmocka_unit_test(both_agree_with_qsort)};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
