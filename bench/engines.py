@@ -95,7 +95,7 @@ class Engines(ExitStack):
     def _start(self, engine: Engine) -> Server:
         self.progress(f"starting {engine.name}")
         prefix = self.enter_context(Prefix())
-        settings = {**SETTINGS, "shared_buffers": engine.shared_buffers}
+        settings: dict[str, object] = {**SETTINGS, "shared_buffers": engine.shared_buffers}
         if engine == REFERENCE:
             prefix.install_reference()
         else:
