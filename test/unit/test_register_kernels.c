@@ -99,7 +99,8 @@ next_kernels(int *turn)
 	return hlc_register_kernels();
 }
 
-#define WITH_EACH(kernels)                                                                         \
+/* Runs a block once for each turn, with `kernels` set. */
+#define WITH_EACH_ISA()                                                                            \
 	for (int turn = 0; turn == 0;)                                                                 \
 		for (const HlcRegisterKernels *kernels; (kernels = next_kernels(&turn)) != NULL;)
 
@@ -178,7 +179,7 @@ check_unpack(const Sample *sample)
 		before[i] = (uint8_t) random_below(random_below(4) ? 1U << sample->width : 256);
 		raised[i] = HLC_MAX(before[i], sample->registers[i]);
 	}
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		const uint8_t *packed = guarded(PACKED, sample->badly_padded, sample->size);
 		uint8_t *registers = guarded(REGISTERS, before, count);
@@ -198,7 +199,7 @@ check_unpack(const Sample *sample)
 static void
 check_pack(const Sample *sample)
 {
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		const uint8_t *registers = guarded(REGISTERS, sample->registers, sample->count);
 		uint8_t *packed = guarded(PACKED, NULL, sample->size);
@@ -248,7 +249,7 @@ check_summaries(const Sample *sample)
 		add_to_sum(&sum, sample->registers[i], 1, top_level);
 		highest = HLC_MAX(highest, sample->registers[i]);
 	}
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		const uint8_t *packed = guarded(PACKED, sample->badly_padded, sample->size);
 
@@ -267,7 +268,7 @@ check_list_cells(const Sample *sample)
 	for (uint32_t i = 0; i < sample->count; i++)
 		if (sample->registers[i] != 0)
 			expected[listed++] = hlc_cell(i, sample->registers[i]);
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		const uint8_t *registers = guarded(REGISTERS, sample->registers, sample->count);
 		HlcCell *cells = guarded(CELLS, NULL, listed * sizeof(HlcCell));
@@ -317,7 +318,7 @@ test_sum_of_every_level_under_every_top(void **state)
 
 			registers[random_below(sizeof(registers))] = (uint8_t) level;
 			add_to_sum(&expected, level, 1, top_level);
-			WITH_EACH(kernels)
+			WITH_EACH_ISA()
 			{
 				assert_sums_equal(kernels->sum(registers, sizeof(registers), 8, top_level),
 								  expected);
@@ -333,7 +334,7 @@ test_largest_sum_does_not_overflow(void **state)
 
 	(void) state;
 	memset(all_at_level_one, 0xff, count / 8);
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		if (at_end)
 			assert_sums_equal(kernels->sum(all_at_level_one, count, 1, HLC_MAX_LEVEL),
@@ -353,7 +354,7 @@ check_cells(const HlcCell *cells, size_t count, int log2m, int width, bool valid
 	for (size_t i = 0; i < count; i++)
 		put_field(words, i, bits, hlc_cell_column(cells[i]) << width | hlc_cell_level(cells[i]),
 				  false);
-	WITH_EACH(kernels)
+	WITH_EACH_ISA()
 	{
 		uint8_t *packed = guarded(PACKED, NULL, size);
 		HlcCell *array = guarded(CELLS, cells, count * sizeof(HlcCell));

@@ -2,8 +2,8 @@
  * register_loops.h
  *		The loops of the register kernels, written once over an instruction set's primitives.
  *
- * The including file defines TARGET (its function attribute), PRIMITIVE, the type Vector of LANES
- * bytes, and these:
+ * The including file defines TARGET (its function attribute), the type Vector of LANES bytes, and
+ * these:
  *
  *	load, store					a whole vector
  *	load_first, store_first		its first bytes, up to LANES; the other lanes load as zero
@@ -22,6 +22,8 @@
  */
 #ifndef HLC_REGISTER_LOOPS_H
 #define HLC_REGISTER_LOOPS_H
+
+#include "core/kernels/register_scalar.h"
 
 /* Stored bytes are often cold. This much is asked for at once; the CPU follows a longer array. */
 #define PREFETCH_SIZE 1536
@@ -43,11 +45,11 @@ step_size(int width)
 /* A position in an array of packed fields. */
 typedef struct Reader
 {
+	Unpacker unpacker;
 	const uint8_t *packed;
 	size_t size;
 	size_t count;
 	int width;
-	Unpacker unpacker;
 	size_t read; /* bytes so far */
 	size_t at;	 /* fields so far */
 } Reader;
@@ -59,7 +61,7 @@ start_reading(const uint8_t *packed, size_t count, int width, BitOrder order)
 
 	for (size_t line = CACHE_LINE; line < HLC_MIN(size, PREFETCH_SIZE); line += CACHE_LINE)
 		__builtin_prefetch(packed + line);
-	return (Reader){packed, size, count, width, unpacker(width, order), 0, 0};
+	return (Reader){unpacker(width, order), packed, size, count, width, 0, 0};
 }
 
 PRIMITIVE Vector

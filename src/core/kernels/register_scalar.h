@@ -7,6 +7,7 @@
 
 #include "core/kernels/registers.h"
 
+/* TARGET is the function attribute of the including file's instruction set. */
 #define PRIMITIVE HLC_ALWAYS_INLINE TARGET
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
@@ -55,7 +56,7 @@ HLC_ALWAYS_INLINE bool
 unpack_cells_from(size_t first, HlcCell *cells, const uint8_t *packed, size_t count, int log2m,
 				  int width)
 {
-	size_t bits = (size_t) (log2m + width);
+	size_t bits = (size_t) log2m + (size_t) width;
 	size_t size = hlc_bytes_for_bits(count * bits);
 	int64_t previous = first == 0 ? -1 : (int64_t) hlc_cell_column(cells[first - 1]);
 	int64_t faults = 0; /* negative once there is one */

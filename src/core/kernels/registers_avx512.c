@@ -96,11 +96,11 @@ load_fields(const uint8_t *bytes, const Unpacker *layout)
 /* Multiplications join neighbours three times over, the earlier above the later. */
 typedef struct Packer
 {
-	BitOrder order;
 	Vector pairs;
 	Vector fours;
 	Vector eights;
 	uint64_t filled; /* the bytes that hold fields after that */
+	BitOrder order;
 } Packer;
 
 PRIMITIVE Packer
@@ -108,9 +108,9 @@ packer(int width, BitOrder order)
 {
 	uint64_t filled = first_lanes((size_t) width) << (order == MSB_FIRST ? 8 - width : 0);
 
-	return (Packer){order, _mm512_set1_epi16((short) (1 << 8 | 1 << width)),
+	return (Packer){_mm512_set1_epi16((short) (1 << 8 | 1 << width)),
 					_mm512_set1_epi32(1 << 16 | 1 << 2 * width), each_word(1U << 4 * width),
-					filled * EACH_BYTE};
+					filled * EACH_BYTE, order};
 }
 
 PRIMITIVE Vector
