@@ -2,10 +2,10 @@
  * plane_coding.c
  *		The stored body of a large bitmap, which docs/format.md specifies.
  *
- * Two bytes give the levels that are stored. A bit stream follows, with each level's count and
- * then a list for each lopsided plane: its set columns, or its clear ones if those are fewer. The
- * other planes come last, as they are in memory. Lists and raw planes go from the highest level
- * down, so a union just stops at the levels that it has already filled.
+ * Two bytes say which levels are stored. A bit stream follows, with each level's count and then a
+ * list for each lopsided plane: its set columns, or its clear ones if those are fewer. The other
+ * planes come last, raw. Lists and raw planes go from the highest level down, so a union just stops
+ * at the levels that it has already filled.
  */
 #include "core/bitmap/plane_coding.h"
 
@@ -22,13 +22,34 @@ typedef struct Directory
 	HlcLevelCounts ones;
 } Directory;
 
-/* How much the planes above some level take. */
+/* Bit i stands for level top - i. Looping over a set mispredicts less than testing each level. */
+typedef uint64_t LevelSet;
+
+/* What the planes above some level hold. */
 typedef struct Extent
 {
+	LevelSet listed; /* neither raw nor empty, though a full plane's list is empty */
+	LevelSet raw;
 	uint32_t entries;
 	uint32_t remainder_bits;
 	uint32_t raw_size;
 } Extent;
+
+/* A body, divided into its parts. */
+typedef struct Body
+{
+	Directory directory;
+	Extent wanted;
+	HlcGapLayout layout;
+	size_t stream_size;
+	const uint8_t *raw;
+} Body;
+
+static inline int
+highest_of(const Directory *directory, LevelSet levels)
+{
+	return directory->top - __builtin_ctzll(levels);
+}
 
 static inline bool
 is_mostly_set(const Directory *directory, int level)
@@ -51,20 +72,21 @@ is_raw(uint32_t minority_count, int log2m)
 	return minority_count >= 3U << (log2m - 4);
 }
 
+/* Grows the extent of the planes above `level` to that of the planes above `floor`. */
 static inline Extent
-extent_above(const Directory *directory, int floor)
+extend_down(const Directory *directory, Extent extent, int level, int floor)
 {
-	Extent extent = {0};
-
-	for (int level = floor + 1; level <= directory->top; level++)
+	for (LevelSet bit = (LevelSet) 1 << (directory->top - level); level > floor; level--, bit *= 2)
 	{
 		uint32_t count = minority(directory, level);
-		uint32_t raw = is_raw(count, directory->log2m);
-		uint32_t entries = raw ? 0 : count;
+		LevelSet if_raw = -(LevelSet) is_raw(count, directory->log2m);
+		uint32_t entries = count & ~(uint32_t) if_raw;
 
+		extent.listed |= bit & ~if_raw & -(LevelSet) (directory->ones.at[level] != 0);
+		extent.raw |= bit & if_raw;
 		extent.entries += entries;
 		extent.remainder_bits += entries * hlc_gap_width(count | 1, directory->log2m);
-		extent.raw_size += raw << (directory->log2m - 3);
+		extent.raw_size += (uint32_t) (hlc_plane_size(directory->log2m) & if_raw);
 	}
 	return extent;
 }
@@ -88,30 +110,35 @@ layout_of(const Directory *directory, Extent all)
 	};
 }
 
-/* Fills `ones` for the stored levels only. */
+/* Fills `ones`, in place of the directory's own, and for the stored levels only. */
 HLC_ALWAYS_INLINE HlcStatus
 read_directory(const HlcView *view, Directory *directory, HlcLevelCounts *ones)
 {
-	if (view->body_size < COUNTS_BIT / 8)
+	const uint8_t *body = view->body;
+	size_t size = view->body_size;
+
+	if (size < COUNTS_BIT / 8)
 		return HLC_TRUNCATED;
 
 	int log2m = directory->log2m = view->params.log2m;
-	int full = directory->full = view->body[0];
-	int top = directory->top = full + view->body[1];
+	int full = directory->full = body[0];
+	int top = directory->top = full + body[1];
+	bool has_slack = size >= counts_end(directory) / 8 + sizeof(uint32_t);
 	uint32_t columns = 1U << log2m;
 	uint32_t highest = 0;
 	size_t bit = COUNTS_BIT;
 
 	if (top > 64 - log2m)
 		return HLC_BAD_REGISTER;
-	if (view->body_size < hlc_bytes_for_bits(counts_end(directory)))
+	if (size < hlc_bytes_for_bits(counts_end(directory)))
 		return HLC_TRUNCATED;
-
 	for (int level = full + 1; level <= top; level++, bit += (size_t) log2m + 1)
 	{
-		uint32_t count = (uint32_t) hlc_peek_bits(view->body, view->body_size, bit);
+		uint32_t bits = has_slack ? hlc_load_le32(body + bit / 8) >> bit % 8
+								  : (uint32_t) hlc_peek_bits(body, size, bit);
+		uint32_t count = bits & (2 * columns - 1);
 
-		ones->at[level] = count &= 2 * columns - 1;
+		ones->at[level] = count;
 		highest = HLC_MAX(highest, count);
 	}
 	if (highest > columns)
@@ -127,6 +154,7 @@ hlc_coded_planes_count(const HlcView *view, HlcLevelCounts *counts)
 	static const HlcLevelCounts none;
 	Directory directory;
 
+	/* GCC would clear it with a string instruction, which is slow to start. */
 	*counts = none;
 	HLC_TRY(read_directory(view, &directory, counts));
 	for (int level = 1; level <= directory.full; level++)
@@ -134,23 +162,18 @@ hlc_coded_planes_count(const HlcView *view, HlcLevelCounts *counts)
 	return HLC_OK;
 }
 
-/* A body, divided into its parts. */
-typedef struct Body
-{
-	Directory directory;
-	HlcGapLayout layout;
-	size_t stream_size;
-	const uint8_t *raw;
-} Body;
-
+/* Divides up a body whose directory has been read. The planes above `floor` are wanted. */
 static HlcStatus
-open_body(const HlcView *view, Body *body)
+open_body(const HlcView *view, Body *body, int floor)
 {
-	HLC_TRY(read_directory(view, &body->directory, &body->directory.ones));
+	const Directory *directory = &body->directory;
 
-	Extent all = extent_above(&body->directory, body->directory.full);
+	floor = HLC_MIN(HLC_MAX(floor, directory->full), directory->top);
+	body->wanted = extend_down(directory, (Extent){0}, directory->top, floor);
 
-	body->layout = layout_of(&body->directory, all);
+	Extent all = extend_down(directory, body->wanted, floor, directory->full);
+
+	body->layout = layout_of(directory, all);
 	if (view->body_size < hlc_bytes_for_bits(body->layout.quotient_bit) + all.raw_size)
 		return HLC_TRUNCATED;
 	body->stream_size = view->body_size - all.raw_size;
@@ -158,103 +181,111 @@ open_body(const HlcView *view, Body *body)
 	return HLC_OK;
 }
 
-/* Sets every bit of a plane but those at `positions`, which it overwrites. */
-static void
-set_all_but(HlcPlanes *planes, int level, uint32_t *positions, uint32_t count)
+/*
+ * Sets the bits of all lists in one loop. A plane whose list is of clear columns is put aside
+ * first, and then gains the complement of what the loop left in its place.
+ */
+static inline void
+apply_lists(HlcPlanes *planes, const HlcGapCoder *coder, const uint8_t *inverted, size_t count)
 {
-	size_t kept = 0;
-	uint8_t *bits = planes->bits;
+	size_t size = hlc_plane_size(planes->log2m);
+	uint8_t local[2048];
+	uint8_t *aside =
+		count * size <= sizeof(local) ? local : hlc_host_alloc(HLC_SCRATCH, count * size);
 
-	for (uint32_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 	{
-		uint32_t position = positions[i];
-
-		positions[kept] = position;
-		kept += !hlc_bit_is_set(bits, position);
+		memcpy(aside + i * size, hlc_plane(planes, inverted[i]), size);
+		memset(hlc_plane(planes, inverted[i]), 0, size);
 	}
-	memset(hlc_plane(planes, level), 0xFF, hlc_plane_size(planes->log2m));
-	for (size_t i = 0; i < kept; i++)
-		bits[positions[i] / 8] &= (uint8_t) ~(1U << positions[i] % 8);
+	coder->kernels->set(planes->bits, coder->first_output,
+						(size_t) (coder->output - coder->first_output));
+	for (size_t i = 0; i < count; i++)
+	{
+		uint8_t *restrict plane = hlc_plane(planes, inverted[i]);
+
+		for (size_t byte = 0; byte < size; byte++)
+			plane[byte] = aside[i * size + byte] | (uint8_t) ~plane[byte];
+	}
+	if (aside != local)
+		hlc_host_free(aside);
 }
 
-/* Checks the planes above level `floor`, and ORs them into `planes` unless that is NULL. */
-HLC_ALWAYS_INLINE HlcStatus
-read_planes(const Body *body, HlcGapCoder *coder, int floor, HlcPlanes *planes)
+static HlcStatus
+read_lists(const Body *body, HlcGapCoder *coder, HlcPlanes *planes)
 {
 	const Directory *directory = &body->directory;
 	int log2m = directory->log2m;
-	size_t size = hlc_plane_size(log2m);
-	const uint8_t *raw = body->raw;
+	int lowest = planes != NULL ? planes->full + 1 : 0;
+	uint8_t inverted[HLC_MAX_LEVEL];
+	size_t inverted_count = 0;
 
-	for (int level = directory->top; level > floor; level--)
+	for (LevelSet levels = body->wanted.listed; levels != 0; levels &= levels - 1)
 	{
+		int level = highest_of(directory, levels);
 		uint32_t count = minority(directory, level);
-
-		if (is_raw(count, log2m))
-		{
-			size_t ones = planes != NULL
-							  ? coder->kernels->merge(hlc_plane(planes, level), raw, size)
-							  : coder->kernels->count(raw, size);
-
-			if (ones != directory->ones.at[level])
-				return HLC_BAD_COUNT;
-			raw += size;
-			continue;
-		}
-
-		uint32_t origin = planes != NULL ? (uint32_t) (level - planes->full - 1) << log2m : 0;
+		uint32_t origin = (uint32_t) (level - lowest) << log2m;
 
 		if (count > 0)
 			HLC_TRY(hlc_gaps_read(coder, count, hlc_gap_width(count, log2m), origin, 1U << log2m));
-		if (planes != NULL && is_mostly_set(directory, level))
-		{
-			coder->output -= count;
-			set_all_but(planes, level, coder->output, count);
-		}
+		inverted[inverted_count] = (uint8_t) level;
+		inverted_count += is_mostly_set(directory, level);
 	}
-
-	/* The set columns of all planes make one list, since short loops mispredict their ends. */
+	if (body->wanted.entries == body->layout.stops)
+		HLC_TRY(hlc_gaps_check_end(coder, body->stream_size));
 	if (planes != NULL)
-		coder->kernels->set(planes->bits, coder->first_output,
-							(size_t) (coder->output - coder->first_output));
-	return floor == directory->full ? hlc_gaps_check_end(coder, body->stream_size) : HLC_OK;
+		apply_lists(planes, coder, inverted, inverted_count);
+	return HLC_OK;
+}
+
+/* Checks the wanted planes, and ORs them into `planes` unless that is NULL. */
+static HlcStatus
+read_planes(const HlcView *view, const Body *body, HlcPlanes *planes)
+{
+	const HlcBitKernels *kernels = hlc_bit_kernels();
+	const uint8_t *raw = body->raw;
+	size_t size = hlc_plane_size(body->directory.log2m);
+	HlcGapCoder coder;
+
+	for (LevelSet levels = body->wanted.raw; levels != 0; levels &= levels - 1, raw += size)
+	{
+		int level = highest_of(&body->directory, levels);
+		size_t ones = planes != NULL ? kernels->merge(hlc_plane(planes, level), raw, size)
+									 : kernels->count(raw, size);
+
+		if (ones != body->directory.ones.at[level])
+			return HLC_BAD_COUNT;
+	}
+	HLC_TRY(
+		hlc_gaps_open(&coder, view->body, body->stream_size, &body->layout, body->wanted.entries));
+
+	HlcStatus status = read_lists(body, &coder, planes);
+
+	hlc_gaps_close(&coder);
+	return status;
 }
 
 HlcStatus
 hlc_coded_planes_validate(const HlcView *view)
 {
 	Body body;
-	HlcGapCoder coder;
 
-	HLC_TRY(open_body(view, &body));
-	HLC_TRY(hlc_gaps_open(&coder, view->body, body.stream_size, &body.layout, body.layout.stops));
-
-	HlcStatus status = read_planes(&body, &coder, body.directory.full, NULL);
-
-	hlc_gaps_close(&coder);
-	return status;
+	HLC_TRY(read_directory(view, &body.directory, &body.directory.ones));
+	HLC_TRY(open_body(view, &body, 0));
+	return read_planes(view, &body, NULL);
 }
 
 HlcStatus
 hlc_coded_planes_absorb(HlcPlanes *planes, const HlcView *view)
 {
 	Body body;
-	HlcGapCoder coder;
 
-	HLC_TRY(open_body(view, &body));
+	HLC_TRY(read_directory(view, &body.directory, &body.directory.ones));
+	HLC_TRY(open_body(view, &body, planes->full));
 	hlc_planes_cover(planes, body.directory.full, body.directory.top);
-
-	uint32_t wanted = planes->full == body.directory.full
-						  ? body.layout.stops
-						  : extent_above(&body.directory, planes->full).entries;
-
-	HLC_TRY(hlc_gaps_open(&coder, view->body, body.stream_size, &body.layout, wanted));
-
-	HlcStatus status = read_planes(&body, &coder, planes->full, planes);
-
-	hlc_gaps_close(&coder);
+	HLC_TRY(read_planes(view, &body, planes));
 	hlc_planes_settle(planes);
-	return status;
+	return HLC_OK;
 }
 
 HlcStatus
@@ -265,12 +296,13 @@ hlc_coded_planes_has(const HlcView *view, uint64_t hash, bool *has)
 	HlcCell cell = hlc_cell_of_hash(hash, view->params.log2m);
 	int level = hlc_cell_level(cell);
 
-	HLC_TRY(open_body(view, &body));
+	HLC_TRY(read_directory(view, &body.directory, &body.directory.ones));
 	*has = level <= directory->full;
 	if (*has || level > directory->top)
 		return HLC_OK;
+	HLC_TRY(open_body(view, &body, level));
 
-	Extent above = extent_above(directory, level);
+	Extent above = body.wanted;
 	uint32_t count = minority(directory, level);
 	bool listed = false;
 
@@ -322,41 +354,35 @@ write_directory(uint8_t *stream, const Directory *directory)
 }
 
 static void
-list_minority(const HlcGapCoder *coder, uint32_t *positions, uint32_t count, const uint8_t *plane,
-			  size_t size, bool mostly_set)
+write_lists(HlcGapCoder *coder, const Directory *directory, LevelSet listed,
+			const HlcPlanes *planes)
 {
-	uint64_t flip = mostly_set ? UINT64_MAX : 0;
-	uint8_t word[8];
-
-	/* Flipped padding is listed too, but after the columns that count. */
-	if (size < sizeof(word))
-	{
-		hlc_store_le64(word, hlc_load_up_to_8(plane, size));
-		plane = word;
-	}
-	coder->kernels->list(positions, count, plane, (size + 7) / 8, flip);
-}
-
-static void
-write_lists(HlcGapCoder *coder, const Directory *directory, const HlcPlanes *planes)
-{
-	uint32_t counts[HLC_MAX_LEVEL];
+	size_t size = hlc_plane_size(directory->log2m);
 	uint32_t *positions = coder->input;
-	int lists = 0;
 
-	for (int level = directory->top; level > directory->full; level--)
+	for (LevelSet levels = listed; levels != 0; levels &= levels - 1)
 	{
-		uint32_t count = minority(directory, level);
+		int level = highest_of(directory, levels);
+		const uint8_t *plane = hlc_plane(planes, level);
+		uint8_t word[8];
 
-		if (count == 0 || is_raw(count, directory->log2m))
-			continue;
-		list_minority(coder, positions, count, hlc_plane(planes, level),
-					  hlc_plane_size(directory->log2m), is_mostly_set(directory, level));
-		positions += count;
-		counts[lists++] = count;
+		/* Flipped padding is listed too, but after the columns that count. */
+		if (size < sizeof(word))
+		{
+			hlc_store_le64(word, hlc_load_up_to_8(plane, size));
+			plane = word;
+		}
+		coder->kernels->list(positions, minority(directory, level), plane, (size + 7) / 8,
+							 is_mostly_set(directory, level) ? UINT64_MAX : 0);
+		positions += minority(directory, level);
 	}
-	for (int i = 0; i < lists; i++)
-		hlc_gaps_write(coder, counts[i], hlc_gap_width(counts[i], directory->log2m));
+	for (LevelSet levels = listed; levels != 0; levels &= levels - 1)
+	{
+		uint32_t count = minority(directory, highest_of(directory, levels));
+
+		if (count > 0)
+			hlc_gaps_write(coder, count, hlc_gap_width(count, directory->log2m));
+	}
 }
 
 HlcBuffer
@@ -368,21 +394,15 @@ hlc_coded_planes_write(const HlcPlanes *planes, size_t header_size)
 
 	describe(planes, &directory);
 
-	Extent all = extent_above(&directory, directory.full);
+	Extent all = extend_down(&directory, (Extent){0}, directory.top, directory.full);
 	HlcGapLayout layout = layout_of(&directory, all);
 	HlcBuffer buffer = hlc_buffer_new(header_size + hlc_gaps_room(&layout) + all.raw_size);
 
 	hlc_gaps_create(&coder, buffer.data + header_size, &layout);
 	write_directory(coder.stream, &directory);
-	write_lists(&coder, &directory, planes);
+	write_lists(&coder, &directory, all.listed, planes);
 	buffer.size = header_size + hlc_gaps_finish(&coder);
-
-	for (int level = directory.top; level > directory.full; level--)
-	{
-		if (!is_raw(minority(&directory, level), directory.log2m))
-			continue;
-		memcpy(buffer.data + buffer.size, hlc_plane(planes, level), size);
-		buffer.size += size;
-	}
+	for (LevelSet levels = all.raw; levels != 0; levels &= levels - 1, buffer.size += size)
+		memcpy(buffer.data + buffer.size, hlc_plane(planes, highest_of(&directory, levels)), size);
 	return buffer;
 }

@@ -4,8 +4,6 @@
  */
 #include "core/bitmap/planes.h"
 
-#include "core/kernels/bits.h"
-
 /* The hashes that hlc_planes_add_many() locates at a time. */
 #define BATCH 512
 
@@ -166,44 +164,13 @@ hlc_planes_count(const HlcPlanes *planes, HlcLevelCounts *counts)
 			(uint32_t) kernels->count(hlc_plane(planes, level), hlc_plane_size(planes->log2m));
 }
 
-/* Moves bit i of a byte to the lowest bit of byte i. */
-static inline uint64_t
-spread_bits(uint8_t byte)
-{
-	uint64_t ones = UINT64_C(0x0101010101010101);
-
-	return ((byte * ones & UINT64_C(0x8040201008040201)) + 0x7F * ones) >> 7 & ones;
-}
-
-/* Works on 64 columns at once, with one word for each binary digit of their registers. */
 void
 hlc_planes_to_registers(const HlcPlanes *planes, uint8_t *registers)
 {
-	size_t size = hlc_plane_size(planes->log2m);
-	size_t step = HLC_MIN(size, 8);
-	uint64_t full = planes->full * UINT64_C(0x0101010101010101);
-
-	for (size_t offset = 0; offset < size; offset += step)
-	{
-		uint64_t digits[6] = {0};
-		uint64_t reached = 0;
-
-		/* Counting up to a height flips digit d at every multiple of 2^d on the way. */
-		for (int height = planes->count; height > 0; height--)
-		{
-			reached |= hlc_load_up_to_8(hlc_plane(planes, planes->full + height) + offset, step);
-			for (int digit = __builtin_ctz((unsigned) height); digit >= 0; digit--)
-				digits[digit] ^= reached;
-		}
-		for (size_t byte = 0; byte < step; byte++)
-		{
-			uint64_t heights = 0;
-
-			for (int digit = hlc_bit_length(planes->count) - 1; digit >= 0; digit--)
-				heights = 2 * heights + spread_bits((uint8_t) (digits[digit] >> 8 * byte));
-			hlc_store_le64(registers + 8 * (offset + byte), full + heights);
-		}
-	}
+	memset(registers, planes->full, (size_t) 1 << planes->log2m);
+	for (int level = planes->full + 1; level <= top_level(planes); level++)
+		hlc_bit_kernels()->paint(registers, hlc_plane(planes, level), hlc_plane_size(planes->log2m),
+								 (uint8_t) level);
 }
 
 HlcPlanes

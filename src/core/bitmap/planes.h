@@ -7,6 +7,7 @@
 
 #include "core/cell.h"
 #include "core/host.h"
+#include "core/kernels/bits.h"
 
 /*
  * Levels 1 to `full` are entirely set and take no memory. The next `count` levels lie in `bits`,
@@ -58,10 +59,7 @@ hlc_planes_add(HlcPlanes *planes, uint64_t hash)
 		return;
 	if (HLC_UNLIKELY(plane >= planes->count))
 		hlc_planes_cover(planes, 0, hlc_cell_level(cell));
-
-	size_t bit = (size_t) plane << planes->log2m | hlc_cell_column(cell);
-
-	planes->bits[bit / 8] |= (uint8_t) (1U << bit % 8);
+	hlc_set_bit(planes->bits, (size_t) plane << planes->log2m | hlc_cell_column(cell));
 }
 
 extern void hlc_planes_add_many(HlcPlanes *planes, const uint64_t *hashes, size_t count);

@@ -48,6 +48,9 @@ typedef struct HlcBitKernels
 
 	void (*set)(uint8_t *bytes, const uint32_t *positions, size_t count);
 
+	/* Writes `value` to byte i of `target` wherever bit i is set. */
+	void (*paint)(uint8_t *target, const uint8_t *bytes, size_t size, uint8_t value);
+
 	/* From remainders and stops to positions, modulo 2^32. */
 	void (*join_gaps)(uint32_t *positions, const uint32_t *stops, const uint8_t *stream,
 					  const HlcGapList *list);
@@ -67,6 +70,9 @@ typedef struct HlcBitKernels
 HLC_DECLARE_KERNELS(HlcBitKernels, hlc_bit_kernels);
 
 #define hlc_bit_kernels() HLC_KERNELS(hlc_bit_kernels)
+
+/* The indexes of each byte's set bits, one to a byte from the lowest up. */
+extern const uint64_t hlc_set_bits_of_byte[256];
 
 /* The first `size` bytes, of which at most 8 are read, as a little-endian word. */
 static inline uint64_t
@@ -91,6 +97,12 @@ static inline bool
 hlc_bit_is_set(const uint8_t *bytes, size_t bit)
 {
 	return bytes[bit / 8] >> bit % 8 & 1;
+}
+
+static inline void
+hlc_set_bit(uint8_t *bytes, size_t bit)
+{
+	bytes[bit / 8] |= (uint8_t) (1U << bit % 8);
 }
 
 /* Appends fields to a stream that is zero from there on, and has 8 spare bytes. */

@@ -7,6 +7,9 @@
 
 #include "core/kernels/bits.h"
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+#define BIT_OF_EACH_BYTE UINT64_C(0x8040201008040201)
+
 HLC_ALWAYS_INLINE size_t
 scalar_count(const uint8_t *bytes, size_t size)
 {
@@ -30,21 +33,110 @@ scalar_merge(uint8_t *target, const uint8_t *source, size_t size)
 }
 
 HLC_ALWAYS_INLINE size_t
-scalar_list(uint32_t *positions, size_t wanted, const uint8_t *bytes, size_t words, uint64_t flip)
+list_by_bits(uint32_t *positions, size_t wanted, const uint8_t *bytes, size_t words, uint64_t flip,
+			 int blind_steps)
 {
 	size_t found = 0;
 
 	for (size_t i = 0; i < words && found < wanted; i++)
-		for (uint64_t word = hlc_load_le64(bytes + 8 * i) ^ flip; word != 0; word &= word - 1)
+	{
+		uint64_t word = hlc_load_le64(bytes + 8 * i) ^ flip;
+
+		/* Most words of a sparse plane end within these steps, so with no branch to mispredict. */
+		for (int step = 0; step < blind_steps; step++, word &= word - 1)
+		{
+			positions[found] =
+				(uint32_t) (64 * i) + (uint32_t) __builtin_ctzll(word | UINT64_C(1) << 63);
+			found += word != 0;
+		}
+		for (; word != 0; word &= word - 1)
 			positions[found++] = (uint32_t) (64 * i) + (uint32_t) __builtin_ctzll(word);
+	}
+	return found;
+}
+
+HLC_ALWAYS_INLINE size_t
+scalar_list(uint32_t *positions, size_t wanted, const uint8_t *bytes, size_t words, uint64_t flip)
+{
+	if (wanted <= words / 8)
+		return list_by_bits(positions, wanted, bytes, words, flip, 0);
+	return list_by_bits(positions, wanted, bytes, words, flip, 3);
+}
+
+/* Writes eight entries, of which the first are `base` plus the indexes of the byte's set bits. */
+typedef void ListByte(uint32_t *positions, uint8_t byte, uint32_t base);
+
+/* In each byte, the number of set bits in it and the bytes below. */
+HLC_ALWAYS_INLINE uint64_t
+running_popcounts(uint64_t word)
+{
+	word -= word >> 1 & 0x55 * EACH_BYTE;
+	word = (word & 0x33 * EACH_BYTE) + (word >> 2 & 0x33 * EACH_BYTE);
+	return ((word + (word >> 4)) & 0x0F * EACH_BYTE) * EACH_BYTE;
+}
+
+/* A list kernel with no branch for each bit, unless bits are rare. */
+HLC_ALWAYS_INLINE size_t
+list_by_bytes(uint32_t *positions, size_t wanted, const uint8_t *bytes, size_t words, uint64_t flip,
+			  ListByte *list_byte)
+{
+	size_t found = 0;
+
+	if (wanted <= 2 * words)
+		return scalar_list(positions, wanted, bytes, words, flip);
+
+	for (size_t i = 0; i < words && found < wanted; i++)
+	{
+		uint64_t word = hlc_load_le64(bytes + 8 * i) ^ flip;
+		uint64_t ends = running_popcounts(word);
+
+#pragma GCC unroll 8
+		for (unsigned bit = 0; bit < 64; bit += 8)
+			list_byte(positions + found + (uint8_t) (ends << 8 >> bit), (uint8_t) (word >> bit),
+					  (uint32_t) (64 * i + bit));
+		found += ends >> 56;
+	}
 	return found;
 }
 
 HLC_ALWAYS_INLINE void
 scalar_set(uint8_t *bytes, const uint32_t *positions, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		bytes[positions[i] / 8] |= (uint8_t) (1U << positions[i] % 8);
+	size_t stride = count / 8;
+
+	if (count < 64)
+	{
+		for (size_t i = 0; i < count; i++)
+			hlc_set_bit(bytes, positions[i]);
+		return;
+	}
+
+	/*
+	 * Neighbours often share a byte, and would wait for each other's stores. So go through eight
+	 * parts at once, and then the last few, where setting a bit twice does no harm.
+	 */
+	for (size_t i = 0; i < stride; i++)
+	{
+#pragma GCC unroll 8
+		for (size_t part = 0; part < 8; part++)
+			hlc_set_bit(bytes, positions[part * stride + i]);
+	}
+#pragma GCC unroll 7
+	for (size_t i = 1; i < 8; i++)
+		hlc_set_bit(bytes, positions[count - i]);
+}
+
+HLC_ALWAYS_INLINE void
+scalar_paint(uint8_t *target, const uint8_t *bytes, size_t size, uint8_t value)
+{
+	for (size_t i = 0; i < size; i++)
+	{
+		uint64_t bits = bytes[i] * EACH_BYTE & BIT_OF_EACH_BYTE;
+		uint64_t mask = ((bits + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE) * 0xFF;
+
+		hlc_store_le64(target + 8 * i,
+					   (hlc_load_le64(target + 8 * i) & ~mask) | (value * EACH_BYTE & mask));
+	}
 }
 
 HLC_ALWAYS_INLINE void
@@ -78,6 +170,21 @@ scalar_split_gaps(uint32_t *stops, const uint32_t *positions, uint8_t *stream,
 		at.quotient_bit += gap >> at.width;
 		stops[i] = at.quotient_bit++;
 	}
+}
+
+/* The widest remainders of which eight make one write. Lists of wider ones are sparse. */
+#define NARROW_WIDTH 7
+
+/* Writes the eight bytes of `fields` as narrow remainders. */
+HLC_ALWAYS_INLINE void
+write_narrow_fields(HlcBitWriter *writer, uint64_t fields, unsigned width)
+{
+	uint64_t bytes = UINT64_C(0x00FF00FF00FF00FF);
+	uint64_t pairs = UINT64_C(0x0000FFFF0000FFFF);
+
+	fields = (fields & bytes) | (fields >> 8 & bytes) << width;
+	fields = (fields & pairs) | (fields >> 16 & pairs) << 2 * width;
+	hlc_write_bits(writer, (fields & UINT32_MAX) | fields >> 32 << 4 * width, 8 * width);
 }
 
 HLC_ALWAYS_INLINE size_t
