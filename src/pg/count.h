@@ -5,7 +5,15 @@
 #ifndef HLL_COUNT_H
 #define HLL_COUNT_H
 
+/* Raises the error for a saturated sketch if the estimate is infinite. */
+extern void check_finite_estimate(double estimate);
+
 /* Rounds an estimate, or raises an error if it is infinite or beyond bigint. */
 extern int64 count_of_estimate(double estimate);
+
+/* Rounds the end of an interval. One beyond bigint becomes the largest bigint. */
+extern Datum datum_of_bound(double bound);
+
+extern void check_confidence(double confidence);
 
 #endif

@@ -11,8 +11,6 @@
 
 #include <math.h>
 
-#include "core/estimate/powers.h"
-
 /* A set cell that expects more values than this says nothing more. */
 #define CERTAIN_LOAD 40
 
@@ -28,12 +26,6 @@ typedef struct Score
 	double slope;
 	double curve;
 } Score;
-
-double
-hlc_level_share(int level, int top_level)
-{
-	return hlc_pow2(-HLC_MIN(level, top_level - 1));
-}
 
 static int
 highest_level(const HlcLevelCounts *set, int top_level)

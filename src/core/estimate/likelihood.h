@@ -5,10 +5,15 @@
 #ifndef HLC_LIKELIHOOD_H
 #define HLC_LIKELIHOOD_H
 
+#include "core/estimate/powers.h"
 #include "core/format.h"
 
 /* The share of hashes that have this level. The top level takes the whole tail. */
-extern double hlc_level_share(int level, int top_level);
+static inline double
+hlc_level_share(int level, int top_level)
+{
+	return hlc_pow2(-HLC_MIN(level, top_level - 1));
+}
 
 /*
  * The most likely load, in values per column, given the cells known to be set and the summed

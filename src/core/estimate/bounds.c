@@ -1,0 +1,68 @@
+/*
+ * bounds.c
+ *		Confidence intervals from the Fisher information at the estimate.
+ *
+ * The error of a small set is well under the large-set figure, and grows again near saturation.
+ */
+#include "core/estimate/bounds.h"
+
+#include <math.h>
+
+#include "core/estimate/likelihood.h"
+
+/* Newton's steps rise to the root of the convex tail. */
+double
+hlc_normal_quantile(double confidence)
+{
+	double x = 0;
+	double step;
+
+	do
+	{
+		step = (erfc(x) - (1 - confidence)) / (M_2_SQRTPI * exp(-x * x));
+		x += step;
+	} while (step > 1e-6);
+	return M_SQRT2 * x;
+}
+
+/* What one column says about the logarithm of the load. */
+static double
+information(HlcParams params, double load)
+{
+	int top_level = hlc_top_level(params);
+	double y = load * hlc_level_share(top_level, top_level);
+	double expm1_y = hlc_expm1(y);
+	double total = 0;
+
+	for (int level = top_level; level > 0; level--)
+	{
+		double cell = y * y / expm1_y;
+
+		if (level == top_level)
+		{
+			total += cell;
+			continue;
+		}
+
+		/* A register shows a cell only if those above it are clear: a chance of e^-y. */
+		total += params.format == HLC_BITMAP ? cell : cell / (expm1_y + 1);
+		y *= 2;
+		expm1_y = hlc_expm1_doubled(expm1_y);
+	}
+	return total;
+}
+
+HlcInterval
+hlc_bounds(HlcParams params, double estimate, double confidence)
+{
+	if (estimate == 0)
+		return (HlcInterval){0, 0};
+
+	/* The information is that of a Poisson number of values. A fixed set varies by 1/n less. */
+	double columns = hlc_column_count(params);
+	double variance = 1 / (columns * information(params, estimate / columns)) - 1 / estimate;
+	double z = hlc_normal_quantile(confidence);
+	double factor = 1 + hlc_expm1(z * sqrt(HLC_MAX(variance, 0)));
+
+	return (HlcInterval){estimate / factor, estimate * factor};
+}

@@ -1,0 +1,22 @@
+/*
+ * bounds.h
+ *		Confidence intervals around the default estimate.
+ */
+#ifndef HLC_BOUNDS_H
+#define HLC_BOUNDS_H
+
+#include "core/format.h"
+
+typedef struct HlcInterval
+{
+	double lower;
+	double upper;
+} HlcInterval;
+
+/* The z within which a standard normal value lies with this probability, between 0 and 1. */
+extern double hlc_normal_quantile(double confidence);
+
+/* Around the finite default estimate of a sketch that no longer holds hashes. */
+extern HlcInterval hlc_bounds(HlcParams params, double estimate, double confidence);
+
+#endif

@@ -1,0 +1,341 @@
+/*
+ * overlap.c
+ *		How many values some sketches share: exactly if they hold hashes, else by joint likelihood.
+ */
+#include "core/estimate/overlap.h"
+
+#include <math.h>
+
+#include "core/estimate/cardinality.h"
+#include "core/estimate/likelihood.h"
+#include "core/estimate/venn.h"
+
+#define MAX_PROFILE_STEPS 60
+#define PROFILE_TOLERANCE 0.002 /* standard errors */
+
+/* The sketches of one estimate, smallest first, so that the arguments' order changes no bit. */
+typedef struct Operands
+{
+	int count;
+	HlcSketch *sketches[HLC_MAX_OVERLAP];
+	double sizes[HLC_MAX_OVERLAP];
+} Operands;
+
+/* The likeliest loads of the regions. */
+typedef struct Fit
+{
+	HlcVennModel model;
+	double load[HLC_MAX_GROUPS];
+	double log_likelihood;
+	double noise; /* about the standard error of the shared load, at most */
+} Fit;
+
+static HlcOverlap
+certain_overlap(double shared, double size_a, double size_b)
+{
+	return (HlcOverlap){shared, {size_a - shared, size_b - shared}, {shared, shared}};
+}
+
+/* Moves the hashes that both sketches hold to the front of those of `a`, which the caller frees. */
+static uint64_t *
+common_hashes(const HlcSketch *a, const HlcSketch *b, size_t *count)
+{
+	uint64_t *hashes = hlc_set_keys(&a->set);
+
+	*count = 0;
+	for (size_t i = 0; i < a->set.count; i++)
+	{
+		hashes[*count] = hashes[i];
+		*count += hlc_set_has(&b->set, hashes[i]);
+	}
+	return hashes;
+}
+
+static size_t
+count_common(const HlcSketch *a, const HlcSketch *b)
+{
+	size_t count;
+
+	hlc_host_free(a->set.count < b->set.count ? common_hashes(a, b, &count)
+											  : common_hashes(b, a, &count));
+	return count;
+}
+
+static void
+keep_common(HlcSketch *sketch, const HlcSketch *other)
+{
+	size_t count;
+	uint64_t *hashes = common_hashes(sketch, other, &count);
+
+	hlc_set_free(&sketch->set);
+	for (size_t i = 0; i < count; i++)
+		hlc_set_add(&sketch->set, hashes[i], sketch->arena);
+	hlc_host_free(hashes);
+}
+
+static void
+add_operand(Operands *operands, HlcSketch *sketch)
+{
+	double size = hlc_sketch_estimate(sketch, HLC_ESTIMATOR_DEFAULT);
+	int at = operands->count++;
+
+	for (; at > 0 && operands->sizes[at - 1] > size; at--)
+	{
+		operands->sketches[at] = operands->sketches[at - 1];
+		operands->sizes[at] = operands->sizes[at - 1];
+	}
+	operands->sketches[at] = sketch;
+	operands->sizes[at] = size;
+}
+
+/* The sketches that hold hashes become one operand: their exact intersection. */
+static Operands
+gather_operands(HlcSketch *sketches, int count)
+{
+	Operands operands = {0};
+	HlcSketch *exact = NULL;
+
+	for (int i = 0; i < count; i++)
+		if (sketches[i].form != HLC_FORM_HASHES)
+			add_operand(&operands, &sketches[i]);
+		else if (exact == NULL)
+			exact = &sketches[i];
+		else
+			keep_common(exact, &sketches[i]);
+	if (exact != NULL)
+		add_operand(&operands, exact);
+	return operands;
+}
+
+/* Hashes serve any precision, so only the other sketches decide it. */
+static HlcParams
+fold_to_coarsest(const Operands *operands)
+{
+	HlcParams params = operands->sketches[0]->params;
+
+	params.log2m = params.regwidth = UINT8_MAX;
+	for (int i = 0; i < operands->count; i++)
+		if (operands->sketches[i]->form != HLC_FORM_HASHES)
+		{
+			params.log2m = HLC_MIN(params.log2m, operands->sketches[i]->params.log2m);
+			params.regwidth = HLC_MIN(params.regwidth, operands->sketches[i]->params.regwidth);
+		}
+
+	/* Only a finer precision can be refused. */
+	for (int i = 0; i < operands->count; i++)
+		if (operands->sketches[i]->form != HLC_FORM_HASHES)
+			(void) hlc_sketch_convert(operands->sketches[i], params);
+	return params;
+}
+
+/* The load of a group's union, from the cells that all of its sketches know. */
+static double
+union_load(const HlcVennModel *model, HlcGroup group, double guess)
+{
+	const HlcTally *tally = model->tally;
+	HlcLevelCounts set = {0};
+	double clear_weight = 0;
+
+	for (HlcGroup clear = group; clear <= tally->all; clear = (clear + 1) | group)
+		clear_weight += tally->clear_weight[clear];
+	for (const HlcVennTerm *term = model->terms; term < model->terms + model->term_count; term++)
+	{
+		const HlcLevelCounts *cells = hlc_tally_cells(tally, term->clear, term->set);
+
+		if ((term->set & group) != 0 && (group & ~term->clear & ~term->set) == 0)
+			for (int level = tally->lowest; level <= tally->highest; level++)
+				set.at[level] += cells->at[level];
+	}
+	return hlc_likeliest_load(&set, hlc_top_level(tally->params), clear_weight, guess);
+}
+
+/* Starts from inclusion and exclusion, with every region that may be needed off zero. */
+static void
+fit_regions(Fit *fit, const Operands *operands)
+{
+	HlcGroup all = fit->model.tally->all;
+	double columns = hlc_column_count(fit->model.tally->params);
+	double unions[HLC_MAX_GROUPS] = {0};
+
+	for (HlcGroup group = 1; group <= all; group++)
+	{
+		int largest = hlc_bit_length(group) - 1;
+		double own = operands->sizes[largest] / columns;
+		double disjoint = own + unions[group & ~(1U << largest)];
+		double likeliest = union_load(&fit->model, group, (own + disjoint) / 2);
+
+		unions[group] = isinf(likeliest) ? disjoint : likeliest;
+	}
+
+	/* What lies outside the other sketches' union lies in the regions inside this group. */
+	for (HlcGroup group = 0; group <= all; group++)
+		fit->load[group] = unions[all] - unions[all & ~group];
+	for (HlcGroup bit = 1; bit <= all; bit *= 2)
+		for (HlcGroup region = bit; region <= all; region = (region + 1) | bit)
+			fit->load[region] -= fit->load[region & ~bit];
+
+	fit->noise = operands->sizes[0] / columns / sqrt(columns);
+	for (HlcGroup region = 1; region <= all; region++)
+		fit->load[region] =
+			fit->model.needed >> region & 1 ? HLC_MAX(fit->load[region], fit->noise) : 0;
+	fit->log_likelihood = hlc_venn_maximise(&fit->model, fit->model.needed, fit->load);
+}
+
+/* How many standard errors less likely the best fit of two sketches with this shared load is. */
+static double
+profile_distance(const Fit *fit, double shared)
+{
+	double moved = shared - fit->load[3];
+	double load[] = {0, HLC_MAX(fit->load[1] - moved, fit->noise),
+					 HLC_MAX(fit->load[2] - moved, fit->noise), shared};
+	double loss = fit->log_likelihood - hlc_venn_maximise(&fit->model, 1 << 1 | 1 << 2, load);
+
+	return sqrt(2 * HLC_MAX(loss, 0));
+}
+
+/* How far the shared load can move, up or down by `sign`, before the fit is z worse. */
+static double
+profile_reach(const Fit *fit, double z, int sign)
+{
+	double limit = sign > 0 ? INFINITY : fit->load[3];
+	double inside = 0;
+	double inside_distance = 0;
+	double outside = INFINITY;
+	double outside_distance = INFINITY;
+	double reach = HLC_MIN(z * fit->noise, limit);
+
+	for (int i = 0; i < MAX_PROFILE_STEPS && inside < limit; i++)
+	{
+		double distance = profile_distance(fit, fit->load[3] + sign * reach);
+
+		if (fabs(distance - z) < PROFILE_TOLERANCE)
+			break;
+		*(distance < z ? &inside : &outside) = reach;
+		*(distance < z ? &inside_distance : &outside_distance) = distance;
+
+		/* The distance is nearly linear. Keeping off a bracket's ends bounds the other cases. */
+		double part = (z - inside_distance) / (outside_distance - inside_distance);
+
+		if (isinf(outside))
+			reach = HLC_MIN(reach * z / HLC_MAX(distance, z / 8), limit);
+		else
+			reach = inside + (outside - inside) * HLC_MIN(HLC_MAX(part, 0.05), 0.95);
+	}
+	return reach;
+}
+
+/*
+ * The likelihood treats each region's size as a Poisson draw, which adds the size itself to the
+ * variance. The sizes are fixed, so that much comes off again, or small sets' intervals would be
+ * several times too wide.
+ */
+static double
+interval_width(const Fit *fit, double z, int sign)
+{
+	double columns = hlc_column_count(fit->model.tally->params);
+	double width = profile_reach(fit, z, sign) * columns;
+	double poisson = z * sqrt(fit->load[3] * columns) + sign * z * z / 3;
+
+	if (sign < 0 && width >= fit->load[3] * columns)
+		return INFINITY;
+	return sqrt(HLC_MAX(width * width - poisson * poisson, 0));
+}
+
+/* How many hashes of an exact operand fall in a cell that another sketch knows to be clear. */
+static double
+count_refuted(const HlcVennModel *model, HlcGroup exact)
+{
+	HlcTwoLevels refuted = {0};
+
+	for (const HlcVennTerm *term = model->terms; term < model->terms + model->term_count; term++)
+		for (int i = 0; term->clear != 0 && (term->set & exact) != 0 && i < model->level_pairs; i++)
+			refuted += term->cells[i];
+	return refuted[0] + refuted[1];
+}
+
+/* The figures of a fit, made to agree with what each sketch says of itself. */
+static HlcOverlap
+read_fit(const Fit *fit, const Operands *operands, double confidence)
+{
+	HlcGroup all = fit->model.tally->all;
+	double columns = hlc_column_count(fit->model.tally->params);
+	double scaled = INFINITY;
+	double most = INFINITY;
+
+	for (int i = 0; i < operands->count; i++)
+	{
+		HlcGroup own = 1U << i;
+		bool exact = operands->sketches[i]->form == HLC_FORM_HASHES;
+		double unshared = 0;
+
+		for (HlcGroup region = own; region < all; region = (region + 1) | own)
+			unshared += fit->load[region];
+		if (exact)
+			most = operands->sizes[i] - count_refuted(&fit->model, own);
+
+		/* The fit only divides an exact size, and a set inside all the others is the answer. */
+		if ((exact || unshared == 0) && fit->load[all] > 0)
+			scaled = HLC_MIN(scaled,
+							 operands->sizes[i] * (fit->load[all] / (fit->load[all] + unshared)));
+	}
+
+	double shared = isinf(scaled) ? fit->load[all] * columns : scaled;
+	HlcOverlap overlap = {.shared = HLC_MIN(HLC_MIN(shared, most), operands->sizes[0])};
+
+	for (int i = 0; i < 2; i++)
+		overlap.only[i] = operands->sketches[i]->form == HLC_FORM_HASHES || overlap.shared == 0
+							  ? operands->sizes[i] - overlap.shared
+							  : HLC_MIN(fit->load[1 << i] * columns, operands->sizes[i]);
+
+	if (confidence != HLC_NO_INTERVAL)
+	{
+		double z = hlc_normal_quantile(confidence);
+		double lower = shared - interval_width(fit, z, -1);
+		double upper = shared + interval_width(fit, z, 1);
+
+		overlap.interval =
+			(HlcInterval){HLC_MAX(HLC_MIN(lower, overlap.shared), 0), HLC_MIN(upper, most)};
+	}
+	return overlap;
+}
+
+static HlcOverlap
+estimate_overlap(const Operands *operands, double confidence)
+{
+	HlcOverlap overlap = {INFINITY, {INFINITY, INFINITY}, {INFINITY, INFINITY}};
+	bool saturated = false;
+	HlcTally tally;
+	Fit fit;
+
+	hlc_tally_build(&tally, operands->sketches, operands->count, fold_to_coarsest(operands));
+	hlc_venn_model_build(&fit.model, &tally);
+	for (int i = 0; i < operands->count; i++)
+		saturated |= fit.model.excluded[1 << i] == 0 || isinf(operands->sizes[i]);
+	if (!saturated)
+	{
+		fit_regions(&fit, operands);
+		overlap = read_fit(&fit, operands, confidence);
+	}
+	hlc_venn_model_free(&fit.model);
+	hlc_tally_free(&tally);
+	return overlap;
+}
+
+HlcOverlap
+hlc_overlap(HlcSketch *sketches, int count, double confidence)
+{
+	if (count == 2 && sketches[0].form == HLC_FORM_HASHES && sketches[1].form == HLC_FORM_HASHES)
+		return certain_overlap((double) count_common(&sketches[0], &sketches[1]),
+							   sketches[0].set.count, sketches[1].set.count);
+
+	Operands operands = gather_operands(sketches, count);
+	HlcOverlap overlap =
+		operands.count == 1 || operands.sizes[0] == 0
+			? certain_overlap(operands.sizes[0], operands.sizes[0], operands.sizes[1])
+			: estimate_overlap(&operands, confidence);
+
+	if (operands.sketches[0] != &sketches[0])
+		overlap =
+			(HlcOverlap){overlap.shared, {overlap.only[1], overlap.only[0]}, overlap.interval};
+	return overlap;
+}

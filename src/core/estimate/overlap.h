@@ -1,0 +1,30 @@
+/*
+ * overlap.h
+ *		How many values some sketches share.
+ */
+#ifndef HLC_OVERLAP_H
+#define HLC_OVERLAP_H
+
+#include "core/estimate/bounds.h"
+#include "core/estimate/tally.h"
+
+/* No figure is negative or NaN. If a saturated sketch leaves no answer, all are infinite. */
+typedef struct HlcOverlap
+{
+	double shared; /* at most the smallest sketch's own estimate */
+
+	/* For two sketches only */
+	double only[2];
+	HlcInterval interval; /* of `shared` */
+} HlcOverlap;
+
+/* The `confidence` that asks for no interval, which saves most of the work. */
+#define HLC_NO_INTERVAL 0
+
+/*
+ * Takes 2 to 4 sketches, which it may fold or reduce. None may be UNDEFINED, and those that are
+ * neither absent nor EMPTY must be able to join at their coarsest precision.
+ */
+extern HlcOverlap hlc_overlap(HlcSketch *sketches, int count, double confidence);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * venn.h
+ *		The likelihood of a tally, as a function of the sizes of the Venn regions, and its maximum.
+ *
+ * Sizes are loads: values per column. Arrays are indexed by region, so place 0 is unused.
+ */
+#ifndef HLC_VENN_H
+#define HLC_VENN_H
+
+#include "core/estimate/tally.h"
+
+/* Two levels side by side, which is a vector on every 64-bit CPU. */
+typedef double HlcTwoLevels __attribute__((vector_size(16), aligned(8)));
+
+#define HLC_MAX_LEVEL_PAIRS (HLC_MAX_LEVEL / 2)
+
+/* The cells that are clear in one group and set in another, from the tally's highest level down. */
+typedef struct HlcVennTerm
+{
+	HlcGroup clear;
+	HlcGroup set;
+	HlcTwoLevels cells[HLC_MAX_LEVEL_PAIRS];
+} HlcVennTerm;
+
+typedef struct HlcVennModel
+{
+	const HlcTally *tally;
+	int level_pairs;
+	int term_count;
+	HlcVennTerm *terms; /* those with any cell, in order of `clear` */
+	HlcTwoLevels shares[HLC_MAX_LEVEL_PAIRS];
+
+	/* The summed shares of the cells that are known to hold no value of the region. */
+	double excluded[HLC_MAX_GROUPS];
+
+	/* A bit for each region that could explain something that no smaller region can. */
+	unsigned needed;
+} HlcVennModel;
+
+typedef struct HlcVennPoint
+{
+	double load[HLC_MAX_GROUPS];
+	double log_likelihood; /* -INFINITY if the loads cannot explain a cell */
+	double gradient[HLC_MAX_GROUPS];
+	double curvature[HLC_MAX_GROUPS][HLC_MAX_GROUPS]; /* minus the Hessian; only [i][j <= i] */
+} HlcVennPoint;
+
+extern void hlc_venn_model_build(HlcVennModel *model, const HlcTally *tally);
+extern void hlc_venn_model_free(HlcVennModel *model);
+
+/* Fills the point in from its loads. */
+extern void hlc_venn_evaluate(const HlcVennModel *model, HlcVennPoint *point);
+
+/*
+ * Moves the loads of the regions that have a bit in `movable` to the maximum, and returns the log
+ * likelihood there. They must start positive.
+ */
+extern double hlc_venn_maximise(const HlcVennModel *model, unsigned movable, double *load);
+
+#endif

@@ -1,0 +1,120 @@
+/*
+ * overlap.c
+ *		Intersections, differences and the Jaccard index. NULL is the empty set.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+
+#include "core/estimate/overlap.h"
+#include "pg/count.h"
+#include "pg/datum.h"
+#include "pg/errors.h"
+
+/* Returns false if a sketch is UNDEFINED. */
+static bool
+overlap_of(const NullableDatum *arguments, int count, double confidence, HlcOverlap *overlap)
+{
+	HlcSketch sketches[HLC_MAX_OVERLAP];
+	bool defined = true;
+
+	for (int i = 0; i < count; i++)
+	{
+		sketches[i] = hlc_sketch_absent(CurrentMemoryContext);
+		if (!arguments[i].isnull)
+			absorb_datum(&sketches[i], arguments[i].value, HLC_JOIN_SAME_PRECISION);
+		defined &= sketches[i].form != HLC_FORM_UNDEFINED;
+
+		for (int j = 0; j < i; j++)
+		{
+			HlcParams joined;
+			HlcStatus status =
+				hlc_params_join(sketches[j].params, sketches[i].params, HLC_JOIN_COARSEST, &joined);
+
+			if (status != HLC_OK && Min(sketches[j].form, sketches[i].form) > HLC_FORM_EMPTY)
+				report_mismatch(status, sketches[j].params, sketches[i].params, NULL);
+		}
+	}
+	if (defined)
+		*overlap = hlc_overlap(sketches, count, confidence);
+	for (int i = 0; i < count; i++)
+		hlc_sketch_free(&sketches[i]);
+	return defined;
+}
+
+PG_FUNCTION_INFO_V1(hll_intersection_count);
+Datum
+hll_intersection_count(PG_FUNCTION_ARGS)
+{
+	ArrayType *array = PG_GETARG_ARRAYTYPE_P(0);
+	int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	NullableDatum arguments[HLC_MAX_OVERLAP];
+	HlcOverlap overlap;
+
+	if (count < 2 || count > HLC_MAX_OVERLAP)
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("an intersection takes 2 to %d sketches, not %d", HLC_MAX_OVERLAP, count),
+				 count < 2 ? errhint("hll_count() counts one sketch.")
+						   : errhint("Intersect the source rows, and count those.")));
+
+	/* Asking the catalog for the type's layout would take as long as a small intersection. */
+	Datum *elements;
+	bool *nulls;
+
+	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT, &elements, &nulls,
+					  &count);
+	for (int i = 0; i < count; i++)
+		arguments[i] = (NullableDatum){elements[i], nulls[i]};
+
+	if (!overlap_of(arguments, count, HLC_NO_INTERVAL, &overlap))
+		PG_RETURN_NULL();
+	PG_RETURN_INT64(count_of_estimate(overlap.shared));
+}
+
+PG_FUNCTION_INFO_V1(hll_difference_count);
+Datum
+hll_difference_count(PG_FUNCTION_ARGS)
+{
+	HlcOverlap overlap;
+
+	if (!overlap_of(fcinfo->args, 2, HLC_NO_INTERVAL, &overlap))
+		PG_RETURN_NULL();
+	PG_RETURN_INT64(count_of_estimate(overlap.only[0]));
+}
+
+PG_FUNCTION_INFO_V1(hll_jaccard);
+Datum
+hll_jaccard(PG_FUNCTION_ARGS)
+{
+	HlcOverlap overlap;
+
+	if (!overlap_of(fcinfo->args, 2, HLC_NO_INTERVAL, &overlap))
+		PG_RETURN_NULL();
+	check_finite_estimate(overlap.shared);
+	if (overlap.shared == 0)
+		PG_RETURN_FLOAT8(0);
+	PG_RETURN_FLOAT8(overlap.shared / (overlap.shared + (overlap.only[0] + overlap.only[1])));
+}
+
+PG_FUNCTION_INFO_V1(hll_overlap);
+Datum
+hll_overlap(PG_FUNCTION_ARGS)
+{
+	HlcOverlap overlap;
+
+	if (PG_ARGISNULL(2))
+		PG_RETURN_NULL();
+	check_confidence(PG_GETARG_FLOAT8(2));
+	if (!overlap_of(fcinfo->args, 2, PG_GETARG_FLOAT8(2), &overlap))
+		PG_RETURN_NULL();
+
+	Datum columns[] = {Int64GetDatum(count_of_estimate(overlap.only[0])),
+					   Int64GetDatum(count_of_estimate(overlap.only[1])),
+					   Int64GetDatum(count_of_estimate(overlap.shared)),
+					   datum_of_bound(overlap.interval.lower),
+					   datum_of_bound(overlap.interval.upper)};
+
+	return result_row(fcinfo, columns);
+}
