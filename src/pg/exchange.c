@@ -36,6 +36,9 @@ explain_input(ByteSpan input, HlcFormatId given, HlcStatus status)
 		if (hlc_systems[format].codec->recognizes(bytes, input.size))
 		{
 			errdetail("The bytes look like a %s sketch.", hlc_systems[format].codec->title);
+			if (format == HLC_DATASKETCHES)
+				return errhint(
+					"Import them with the format \"datasketches\", or \"datasketches-utf16\" if they come from Druid or Hive.");
 			return errhint("Import them with the format \"%s\".", hlc_formats[format].name);
 		}
 

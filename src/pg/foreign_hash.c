@@ -232,7 +232,7 @@ format_by_name(const text *name)
 	{
 		const char *candidate = hlc_formats[format].name;
 
-		if (pg_strncasecmp(candidate, VARDATA_ANY(name), size) == 0 && strlen(candidate) == size)
+		if (strlen(candidate) == size && pg_strncasecmp(candidate, VARDATA_ANY(name), size) == 0)
 			return format;
 	}
 	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -9,6 +9,7 @@
  */
 #include "core/exchange/codec.h"
 #include "core/exchange/hashing.h"
+#include "core/kernels/registers.h"
 
 enum
 {
@@ -208,14 +209,14 @@ cell_of_entry(HlcCell *cell, uint64_t entry, int log2m, int sparse_precision)
 }
 
 static HlcStatus
-read_entries(HlcSketch *sketch, const Message *message)
+read_entries(HlcBuffer *stored, HlcParams params, const Message *message)
 {
 	Span span = message->entries;
 	uint64_t entry = 0;
 	uint64_t count = 0;
 	HlcCellBatch batch;
 
-	hlc_batch_start(&batch, sketch);
+	hlc_batch_start(&batch, params);
 	for (; span.size > 0; count++)
 	{
 		uint64_t difference;
@@ -225,32 +226,36 @@ read_entries(HlcSketch *sketch, const Message *message)
 		if (difference == 0 || difference > INT32_MAX)
 			return HLC_UNSORTED;
 		entry += difference;
-		HLC_TRY(cell_of_entry(&cell, entry, (int) message->log2m, (int) message->sparse_precision));
+		HLC_TRY(cell_of_entry(&cell, entry, params.log2m, (int) message->sparse_precision));
 		hlc_batch_add(&batch, cell);
 	}
-	hlc_batch_flush(&batch);
-	return count == message->entry_count ? HLC_OK : HLC_BAD_COUNT;
+	if (count != message->entry_count)
+		return HLC_BAD_COUNT;
+	*stored = hlc_batch_store(&batch);
+	return HLC_OK;
 }
 
 static HlcStatus
-bigquery_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+bigquery_read(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size)
 {
 	Message message = {0};
 
 	HLC_TRY(read_outer(&message, (Span){bytes, size}));
-	HLC_TRY(hlc_import_start(sketch, (int64_t) message.log2m));
+	if (!hlc_codec_has_log2m(&hlc_bigquery_codec, (int64_t) message.log2m))
+		return HLC_BAD_LOG2M;
 	if (message.value_type > UINT16_MAX || message.sparse_precision > SPARSE_PRECISION_MAX ||
 		(message.sparse_precision != 0 && message.sparse_precision < message.log2m))
 		return HLC_BAD_FIELD;
-	sketch->params.value_type = (uint16_t) message.value_type;
-
 	if (message.entries.size > 0 && (message.sparse_precision == 0 || message.registers.size > 0))
 		return HLC_INCONSISTENT;
+
+	HlcParams params = hlc_schema2_params(format, (int) message.log2m);
+
+	params.value_type = (uint16_t) message.value_type;
 	if (message.registers.size == 0)
-		return read_entries(sketch, &message);
-	HLC_TRY(hlc_check_size(message.registers.size, hlc_column_count(sketch->params)));
-	memcpy(hlc_dense_registers(sketch), message.registers.next, message.registers.size);
-	return HLC_OK;
+		return read_entries(stored, params, &message);
+	HLC_TRY(hlc_check_size(message.registers.size, hlc_column_count(params)));
+	return hlc_import_bytes(stored, params, message.registers.next);
 }
 
 static inline uint8_t *
@@ -269,10 +274,10 @@ write_field(uint8_t *next, unsigned key, size_t number)
 	return write_varint(write_varint(next, key), number);
 }
 
-/* Both messages, given the inner one's first fields and the bytes of its last. */
+/* Writes both messages, all but the `data_size` bytes that end them. */
 static HlcBuffer
-write_message(HlcParams params, size_t cell_count, int sparse_precision, unsigned data_key,
-			  Span data)
+new_message(HlcParams params, size_t cell_count, int sparse_precision, unsigned data_key,
+			size_t data_size)
 {
 	uint8_t inner[FIELDS_SIZE_MAX];
 	uint8_t *next = inner;
@@ -281,10 +286,10 @@ write_message(HlcParams params, size_t cell_count, int sparse_precision, unsigne
 		next = write_field(next, INNER_ENTRY_COUNT, cell_count);
 	next = write_field(next, INNER_LOG2M, params.log2m);
 	next = write_field(next, INNER_SPARSE_PRECISION, (size_t) sparse_precision);
-	next = write_field(next, data_key, data.size);
+	next = write_field(next, data_key, data_size);
 
 	size_t inner_size = (size_t) (next - inner);
-	HlcBuffer out = hlc_buffer_new(FIELDS_SIZE_MAX + inner_size + data.size);
+	HlcBuffer out = hlc_buffer_new(FIELDS_SIZE_MAX + inner_size + data_size);
 
 	/* How many values were added is not kept. At least one was for each register that is set. */
 	next = write_field(out.data, OUTER_KIND, HLL_KIND);
@@ -292,33 +297,37 @@ write_message(HlcParams params, size_t cell_count, int sparse_precision, unsigne
 	next = write_field(next, OUTER_VERSION, ENCODING_VERSION);
 	if (params.value_type != 0)
 		next = write_field(next, OUTER_VALUE_TYPE, params.value_type);
-	next = write_field(next, OUTER_INNER, inner_size + data.size);
+	next = write_field(next, OUTER_INNER, inner_size + data_size);
 	memcpy(next, inner, inner_size);
-	memcpy(next + inner_size, data.next, data.size);
-	out.size = (size_t) (next - out.data) + inner_size + data.size;
+	out.size = (size_t) (next - out.data) + inner_size + data_size;
 	return out;
 }
 
-/*
- * The normal form is what BigQuery itself writes for these registers, and merges with anything.
- * Entries say just what the registers do only at a sparse precision of log2m, to which a merge must
- * lower the other sketch. So they are kept for where the normal form would be huge and mostly
- * zeros.
- */
-static HlcBuffer
-bigquery_write(HlcSketch *sketch)
+static int
+usual_sparse_precision(HlcParams params)
 {
-	HlcParams params = sketch->params;
+	return HLC_MIN(params.log2m + SPARSE_PRECISION_EXTRA, SPARSE_PRECISION_MAX);
+}
+
+static HlcBuffer
+write_normal(const HlcContent *content)
+{
+	HlcParams params = content->params;
 	uint32_t columns = hlc_column_count(params);
-	int usual_precision = HLC_MIN(params.log2m + SPARSE_PRECISION_EXTRA, SPARSE_PRECISION_MAX);
-	size_t count;
-	HlcCell *cells =
-		hlc_few_cells(sketch, params.log2m <= ALWAYS_NORMAL_LOG2M ? 0 : columns / 64, &count);
+	size_t cell_count =
+		content->full == NULL
+			? content->cell_count
+			: hlc_register_kernels()->count_nonzero(content->full, columns, params.regwidth);
+	HlcBuffer out =
+		new_message(params, cell_count, usual_sparse_precision(params), INNER_REGISTERS, columns);
 
-	if (cells == NULL)
-		return write_message(params, count, usual_precision, INNER_REGISTERS,
-							 (Span){hlc_dense_registers(sketch), columns});
+	hlc_content_unpack(content, out.data + out.size - columns);
+	return out;
+}
 
+static HlcBuffer
+write_sparse(HlcParams params, const HlcCell *cells, size_t count)
+{
 	/* An entry has at most 31 bits, which take 5 bytes. */
 	uint8_t *entries = hlc_host_alloc(HLC_SCRATCH, 5 * count);
 	uint8_t *next = entries;
@@ -333,12 +342,30 @@ bigquery_write(HlcSketch *sketch)
 		previous = entry;
 	}
 
-	HlcBuffer out = write_message(params, count, count > 0 ? params.log2m : usual_precision,
-								  INNER_ENTRIES, (Span){entries, (size_t) (next - entries)});
+	size_t size = (size_t) (next - entries);
+	HlcBuffer out =
+		new_message(params, count, count > 0 ? params.log2m : usual_sparse_precision(params),
+					INNER_ENTRIES, size);
 
+	memcpy(out.data + out.size - size, entries, size);
 	hlc_host_free(entries);
-	hlc_host_free(cells);
 	return out;
+}
+
+/*
+ * The normal form is what BigQuery itself writes for these registers, and merges with anything.
+ * Entries say just what the registers do only at a sparse precision of log2m, to which a merge must
+ * lower the other sketch. So they are kept for where the normal form would be huge and mostly zero.
+ */
+static HlcBuffer
+bigquery_write(const HlcContent *content)
+{
+	HlcParams params = content->params;
+	size_t limit = params.log2m <= ALWAYS_NORMAL_LOG2M ? 0 : hlc_column_count(params) / 64;
+
+	if (hlc_content_has_at_most(content, limit))
+		return write_sparse(params, content->cells, content->cell_count);
+	return write_normal(content);
 }
 
 const HlcCodec hlc_bigquery_codec = {

@@ -1,11 +1,23 @@
 /*
  * codec.h
  *		The codecs, one for each system's bytes, and what they share.
+ *
+ * Dense sketches go between the two stored forms without an HlcSketch: each pass over the registers
+ * costs about as much as copying them.
  */
 #ifndef HLC_EXCHANGE_CODEC_H
 #define HLC_EXCHANGE_CODEC_H
 
 #include "core/sketch.h"
+
+/* The registers of a stored sketch that is being exported. */
+typedef struct HlcContent
+{
+	HlcParams params;
+	const uint8_t *full;  /* its FULL body, or NULL if it has the cells below */
+	const HlcCell *cells; /* the non-zero registers, in column order */
+	size_t cell_count;
+} HlcContent;
 
 typedef struct HlcCodec
 {
@@ -16,14 +28,10 @@ typedef struct HlcCodec
 	/* Whether the bytes begin as this system writes them. */
 	bool (*recognizes)(const uint8_t *bytes, size_t size);
 
-	/*
-	 * Takes an absent sketch that has only its format, and sets its log2m with hlc_import_start().
-	 * It must not allocate by what the bytes declare, before it has seen that they hold as much.
-	 */
-	HlcStatus (*read)(HlcSketch *sketch, const uint8_t *bytes, size_t size);
+	/* As hlc_import(). Allocates by what the bytes hold, never by what they only declare. */
+	HlcStatus (*read)(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size);
 
-	/* Takes a sketch in the form EMPTY, CELLS or REGISTERS, which it may spoil. */
-	HlcBuffer (*write)(HlcSketch *sketch);
+	HlcBuffer (*write)(const HlcContent *content);
 } HlcCodec;
 
 extern const HlcCodec hlc_redis_codec;
@@ -43,40 +51,48 @@ hlc_check_size(size_t size, uint64_t expected)
 	return size < expected ? HLC_TRUNCATED : size > expected ? HLC_TRAILING_BYTES : HLC_OK;
 }
 
-/* Gives a sketch that is being read its log2m, if its system has that one. */
-extern HlcStatus hlc_import_start(HlcSketch *sketch, int64_t log2m);
-
-/* The sketch's registers, a byte each. hlc_import() checks the levels that a reader puts there. */
-static inline uint8_t *
-hlc_dense_registers(HlcSketch *sketch)
+/* Room for a byte per register. Up to log2m 14 it is on the stack, aligned for vectors. */
+typedef struct HlcWorkspace
 {
-	hlc_sketch_make_dense(sketch);
-	return sketch->registers;
+	_Alignas(64) uint8_t nearby[1 << 14];
+	uint8_t *registers;
+} HlcWorkspace;
+
+static inline uint8_t *
+hlc_workspace_open(HlcWorkspace *workspace, HlcParams params)
+{
+	size_t size = hlc_column_count(params);
+
+	workspace->registers =
+		size <= sizeof(workspace->nearby) ? workspace->nearby : hlc_host_alloc(HLC_SCRATCH, size);
+	return workspace->registers;
 }
 
-/* Cells on their way into a sketch, which takes many at once more quickly than each alone. */
+static inline void
+hlc_workspace_close(HlcWorkspace *workspace)
+{
+	if (workspace->registers != workspace->nearby)
+		hlc_host_free(workspace->registers);
+}
+
+/* The stored bytes of registers known to lie between `baseline` and the top level. */
+extern HlcBuffer hlc_store_registers(HlcParams params, const uint8_t *registers, uint8_t baseline);
+
+/* The same for registers that are not checked yet, at a byte each, and at 6 bits from the low bit
+ * up. */
+extern HlcStatus hlc_import_bytes(HlcBuffer *stored, HlcParams params, const uint8_t *registers);
+extern HlcStatus hlc_import_six_bits(HlcBuffer *stored, HlcParams params, const uint8_t *packed);
+
+/* Cells in any order, on their way into a sketch, which takes many at once more quickly. */
 typedef struct HlcCellBatch
 {
-	HlcSketch *sketch;
+	HlcSketch sketch;
 	size_t count;
 	HlcCell cells[1024];
 } HlcCellBatch;
 
-static inline void
-hlc_batch_start(HlcCellBatch *batch, HlcSketch *sketch)
-{
-	batch->sketch = sketch;
-	batch->count = 0;
-}
-
-static inline void
-hlc_batch_flush(HlcCellBatch *batch)
-{
-	if (batch->count > 0)
-		hlc_sketch_add_cells(batch->sketch, batch->cells, batch->count);
-	batch->count = 0;
-	hlc_host_poll();
-}
+extern void hlc_batch_start(HlcCellBatch *batch, HlcParams params);
+extern void hlc_batch_flush(HlcCellBatch *batch);
 
 static inline void
 hlc_batch_add(HlcCellBatch *batch, HlcCell cell)
@@ -86,10 +102,17 @@ hlc_batch_add(HlcCellBatch *batch, HlcCell cell)
 	batch->cells[batch->count++] = cell;
 }
 
-/*
- * Counts the non-zero registers. Returns their cells as hlc_sketch_cells() does, or NULL if there
- * are more than `limit`.
- */
-extern HlcCell *hlc_few_cells(HlcSketch *sketch, size_t limit, size_t *count);
+/* Ends the batch, and returns the stored bytes of its cells. */
+extern HlcBuffer hlc_batch_store(HlcCellBatch *batch);
+
+/* Whether the content is held as cells, and has at most `limit` of them. */
+static inline bool
+hlc_content_has_at_most(const HlcContent *content, size_t limit)
+{
+	return content->full == NULL && content->cell_count <= limit;
+}
+
+/* Fills in a byte for each register, and returns `registers`. */
+extern uint8_t *hlc_content_unpack(const HlcContent *content, uint8_t *registers);
 
 #endif

@@ -108,24 +108,22 @@ cell_in_slot(const Coupons *coupons, size_t slot, HlcParams params)
 }
 
 static HlcStatus
-read_coupons(HlcSketch *sketch, const uint8_t *bytes, size_t size, int mode)
+read_coupons(HlcBuffer *stored, HlcParams params, const uint8_t *bytes, size_t size, int mode)
 {
 	uint32_t count = mode == MODE_LIST ? bytes[LIST_COUNT] : hlc_load_le32(bytes + SET_COUNT);
 	Coupons coupons;
 	HlcCellBatch batch;
 
-	if ((bytes[FLAGS] & FLAG_EMPTY) && count > 0)
-		return HLC_INCONSISTENT;
 	HLC_TRY(open_coupons(&coupons, bytes, size, header_sizes[mode], count, bytes[LOG2_SLOTS]));
-	hlc_batch_start(&batch, sketch);
+	hlc_batch_start(&batch, params);
 	for (size_t slot = 0; slot < coupons.slot_count; slot++)
 	{
-		HlcCell cell = cell_in_slot(&coupons, slot, sketch->params);
+		HlcCell cell = cell_in_slot(&coupons, slot, params);
 
 		if (hlc_cell_level(cell) != 0)
 			hlc_batch_add(&batch, cell);
 	}
-	hlc_batch_flush(&batch);
+	*stored = hlc_batch_store(&batch);
 	return HLC_OK;
 }
 
@@ -137,9 +135,8 @@ unused_log2_slots(int log2m)
 }
 
 static HlcStatus
-read_nibbles(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+read_nibbles(HlcBuffer *stored, HlcParams params, const uint8_t *bytes, size_t size)
 {
-	HlcParams params = sketch->params;
 	uint32_t columns = hlc_column_count(params);
 	uint32_t count = hlc_load_le32(bytes + EXCEPTION_COUNT);
 	uint8_t baseline = bytes[BASELINE];
@@ -150,9 +147,12 @@ read_nibbles(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 	if (baseline > hlc_top_level(params))
 		return HLC_BAD_REGISTER;
 
-	uint8_t *registers = hlc_dense_registers(sketch);
+	HlcWorkspace workspace;
+	uint8_t *registers = hlc_workspace_open(&workspace, params);
+	int mark = baseline + HLC_NIBBLE_MAX;
 
-	hlc_register_kernels()->unpack_lsb_first(registers, bytes + header_sizes[MODE_HLL], columns, 4);
+	hlc_nibble_kernels()->unpack(registers, bytes + header_sizes[MODE_HLL], columns, baseline,
+								 HLC_LOW_NIBBLE_FIRST);
 
 	/* Each exception takes its mark away, so that a second one, or a mark left over, shows. */
 	for (size_t slot = 0; slot < exceptions.slot_count; slot++)
@@ -161,47 +161,45 @@ read_nibbles(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 
 		if (hlc_cell_level(cell) == 0)
 			continue;
-		if (registers[hlc_cell_column(cell)] != HLC_NIBBLE_MAX)
+		if (registers[hlc_cell_column(cell)] != mark)
 			return HLC_INCONSISTENT;
-		if (hlc_cell_level(cell) < baseline + HLC_NIBBLE_MAX)
+		if (hlc_cell_level(cell) < mark)
 			return HLC_BAD_REGISTER;
 		registers[hlc_cell_column(cell)] = 0;
 	}
-	if (hlc_register_kernels()->highest(registers, columns, 8) == HLC_NIBBLE_MAX)
+
+	int highest = hlc_register_kernels()->highest(registers, columns, 8);
+
+	if (highest == mark)
 		return HLC_INCONSISTENT;
-	hlc_nibble_kernels()->add_baseline(registers, columns, baseline);
+	if (highest > hlc_top_level(params))
+		return HLC_BAD_REGISTER;
 	for (size_t slot = 0; slot < exceptions.slot_count; slot++)
 		hlc_registers_raise(registers, cell_in_slot(&exceptions, slot, params));
+	*stored = hlc_store_registers(params, registers, baseline);
+	hlc_workspace_close(&workspace);
 	return HLC_OK;
 }
 
 /* The sums and counts in the header follow from the registers, and are not read. */
 static HlcStatus
-read_registers(HlcSketch *sketch, const uint8_t *bytes, size_t size, int type)
+read_registers(HlcBuffer *stored, HlcParams params, const uint8_t *bytes, size_t size, int type)
 {
-	const HlcRegisterKernels *kernels = hlc_register_kernels();
 	size_t header_size = header_sizes[MODE_HLL];
-	uint32_t columns = hlc_column_count(sketch->params);
 
 	if (type == TYPE_HLL_4)
-		HLC_TRY(read_nibbles(sketch, bytes, size));
-	else if (type == TYPE_HLL_6)
+		return read_nibbles(stored, params, bytes, size);
+	if (type == TYPE_HLL_6)
 	{
-		HLC_TRY(hlc_check_size(size, header_size + columns * 6 / 8 + 1));
-		kernels->unpack_lsb_first(hlc_dense_registers(sketch), bytes + header_size, columns, 6);
+		HLC_TRY(hlc_check_size(size, header_size + hlc_column_count(params) * 6 / 8 + 1));
+		return hlc_import_six_bits(stored, params, bytes + header_size);
 	}
-	else
-	{
-		HLC_TRY(hlc_check_size(size, header_size + columns));
-		memcpy(hlc_dense_registers(sketch), bytes + header_size, columns);
-	}
-	if ((bytes[FLAGS] & FLAG_EMPTY) && kernels->highest(sketch->registers, columns, 8) > 0)
-		return HLC_INCONSISTENT;
-	return HLC_OK;
+	HLC_TRY(hlc_check_size(size, header_size + hlc_column_count(params)));
+	return hlc_import_bytes(stored, params, bytes + header_size);
 }
 
 static HlcStatus
-datasketches_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+datasketches_read(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size)
 {
 	if (size < header_sizes[MODE_LIST])
 		return HLC_TRUNCATED;
@@ -217,9 +215,16 @@ datasketches_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 		return HLC_BAD_REPRESENTATION;
 	if (size < header_sizes[mode])
 		return HLC_TRUNCATED;
-	HLC_TRY(hlc_import_start(sketch, bytes[LOG2M]));
-	return mode == MODE_HLL ? read_registers(sketch, bytes, size, type)
-							: read_coupons(sketch, bytes, size, mode);
+	if (!hlc_codec_has_log2m(&hlc_datasketches_codec, bytes[LOG2M]))
+		return HLC_BAD_LOG2M;
+
+	HlcParams params = hlc_schema2_params(format, bytes[LOG2M]);
+
+	HLC_TRY(mode == MODE_HLL ? read_registers(stored, params, bytes, size, type)
+							 : read_coupons(stored, params, bytes, size, mode));
+	if ((bytes[FLAGS] & FLAG_EMPTY) && stored->size > hlc_header_size(params))
+		return HLC_INCONSISTENT;
+	return HLC_OK;
 }
 
 static HlcBuffer
@@ -253,16 +258,16 @@ store_double(uint8_t *bytes, double value)
  * from the sums, since the running estimate that it prefers is not kept.
  */
 static HlcBuffer
-datasketches_write(HlcSketch *sketch)
+datasketches_write(const HlcContent *content)
 {
 	const HlcRegisterKernels *kernels = hlc_register_kernels();
-	uint32_t columns = hlc_column_count(sketch->params);
+	uint32_t columns = hlc_column_count(content->params);
 
-	if (sketch->form == HLC_FORM_EMPTY)
-		return new_image(MODE_LIST, sketch->params.log2m, FLAG_EMPTY, 0);
+	if (hlc_content_has_at_most(content, 0))
+		return new_image(MODE_LIST, content->params.log2m, FLAG_EMPTY, 0);
 
-	const uint8_t *registers = hlc_dense_registers(sketch);
-	HlcBuffer out = new_image(MODE_HLL, sketch->params.log2m, FLAG_OUT_OF_ORDER, columns);
+	HlcBuffer out = new_image(MODE_HLL, content->params.log2m, FLAG_OUT_OF_ORDER, columns);
+	const uint8_t *registers = hlc_content_unpack(content, out.data + header_sizes[MODE_HLL]);
 	HlcRegisterSum below = kernels->sum(registers, columns, 8, 32);
 	HlcRegisterSum all = below.saturated > 0 ? kernels->sum(registers, columns, 8, 64) : below;
 
@@ -270,7 +275,6 @@ datasketches_write(HlcSketch *sketch)
 	store_double(out.data + SUM_FROM_32,
 				 (double) (all.high - below.high) * 0x1p-32 + (double) all.low * 0x1p-64);
 	hlc_store_le32(out.data + BASELINE_COUNT, below.zeros);
-	memcpy(out.data + header_sizes[MODE_HLL], registers, columns);
 	return out;
 }
 

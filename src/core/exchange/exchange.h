@@ -1,6 +1,8 @@
 /*
  * exchange.h
  *		Reads and writes the other systems' sketches, and tells how each hashes.
+ *
+ * After an error, scratch memory is left for the host to take back.
  */
 #ifndef HLC_EXCHANGE_H
 #define HLC_EXCHANGE_H

@@ -43,12 +43,12 @@ redis_recognizes(const uint8_t *bytes, size_t size)
 }
 
 static HlcStatus
-read_runs(HlcSketch *sketch, const uint8_t *next, const uint8_t *end)
+read_runs(HlcBuffer *stored, HlcParams params, const uint8_t *next, const uint8_t *end)
 {
 	uint32_t column = 0;
 	HlcCellBatch batch;
 
-	hlc_batch_start(&batch, sketch);
+	hlc_batch_start(&batch, params);
 	while (next < end && column < COLUMNS)
 	{
 		unsigned item = *next++;
@@ -71,28 +71,29 @@ read_runs(HlcSketch *sketch, const uint8_t *next, const uint8_t *end)
 				hlc_batch_add(&batch, hlc_cell(column, (item - LEVELS) / LEVELS_MAX + 1));
 		}
 	}
-	hlc_batch_flush(&batch);
 	if (column != COLUMNS)
 		return column < COLUMNS ? HLC_TRUNCATED : HLC_BAD_POSITION;
-	return next == end ? HLC_OK : HLC_TRAILING_BYTES;
+	if (next != end)
+		return HLC_TRAILING_BYTES;
+	*stored = hlc_batch_store(&batch);
+	return HLC_OK;
 }
 
 static HlcStatus
-redis_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+redis_read(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size)
 {
+	HlcParams params = hlc_schema2_params(format, LOG2M);
+
 	if (size >= MAGIC_SIZE && !redis_recognizes(bytes, size))
 		return HLC_BAD_MAGIC;
 	if (size < HEADER_SIZE)
 		return HLC_TRUNCATED;
-	HLC_TRY(hlc_import_start(sketch, LOG2M));
 	if (bytes[ENCODING_OFFSET] == SPARSE)
-		return read_runs(sketch, bytes + HEADER_SIZE, bytes + size);
+		return read_runs(stored, params, bytes + HEADER_SIZE, bytes + size);
 	if (bytes[ENCODING_OFFSET] != DENSE)
 		return HLC_BAD_REPRESENTATION;
 	HLC_TRY(hlc_check_size(size, DENSE_SIZE));
-	hlc_register_kernels()->unpack_lsb_first(hlc_dense_registers(sketch), bytes + HEADER_SIZE,
-											 COLUMNS, WIDTH);
-	return HLC_OK;
+	return hlc_import_six_bits(stored, params, bytes + HEADER_SIZE);
 }
 
 static uint8_t *
@@ -140,28 +141,28 @@ new_string(uint8_t encoding, size_t size)
 
 /* Sparse where Redis, with its default settings, would keep the key sparse. */
 static HlcBuffer
-redis_write(HlcSketch *sketch)
+redis_write(const HlcContent *content)
 {
-	size_t count;
-	HlcCell *cells = hlc_few_cells(sketch, SPARSE_SIZE_MAX, &count);
-	HlcBuffer out;
-
-	if (cells != NULL)
+	if (hlc_content_has_at_most(content, SPARSE_SIZE_MAX))
 	{
 		/* A cell takes at most 3 bytes with the zeros before it, and the last zeros take 2. */
-		out = new_string(SPARSE, HEADER_SIZE + 3 * count + 2);
+		HlcBuffer sparse = new_string(SPARSE, HEADER_SIZE + 3 * content->cell_count + 2);
+		size_t body_size =
+			write_runs(sparse.data + HEADER_SIZE, content->cells, content->cell_count);
 
-		size_t body_size = write_runs(out.data + HEADER_SIZE, cells, count);
-
-		hlc_host_free(cells);
 		if (body_size <= SPARSE_SIZE_MAX - HEADER_SIZE)
-			return (HlcBuffer){out.data, HEADER_SIZE + body_size};
-		hlc_buffer_free(out);
+			return (HlcBuffer){sparse.data, HEADER_SIZE + body_size};
+		hlc_buffer_free(sparse);
 	}
-	out = new_string(DENSE, DENSE_SIZE);
-	hlc_register_kernels()->pack_lsb_first(out.data + HEADER_SIZE, hlc_dense_registers(sketch),
-										   COLUMNS, WIDTH);
-	return out;
+
+	HlcBuffer dense = new_string(DENSE, DENSE_SIZE);
+	HlcWorkspace workspace;
+	uint8_t *registers =
+		hlc_content_unpack(content, hlc_workspace_open(&workspace, content->params));
+
+	hlc_register_kernels()->pack_lsb_first(dense.data + HEADER_SIZE, registers, COLUMNS, WIDTH);
+	hlc_workspace_close(&workspace);
+	return dense;
 }
 
 const HlcCodec hlc_redis_codec = {

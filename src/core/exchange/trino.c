@@ -36,7 +36,7 @@ trino_recognizes(const uint8_t *bytes, size_t size)
 }
 
 static HlcStatus
-read_sparse(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+read_sparse(HlcBuffer *stored, HlcParams params, const uint8_t *bytes, size_t size)
 {
 	size_t count = hlc_load_le16(bytes + HEADER_SIZE);
 	uint64_t least_prefix = 0;
@@ -45,7 +45,7 @@ read_sparse(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 	if (count > INT16_MAX)
 		return HLC_BAD_COUNT;
 	HLC_TRY(hlc_check_size(size, SPARSE_HEADER_SIZE + 4 * count));
-	hlc_batch_start(&batch, sketch);
+	hlc_batch_start(&batch, params);
 	for (size_t i = 0; i < count; i++)
 	{
 		uint32_t entry = hlc_load_le32(bytes + SPARSE_HEADER_SIZE + 4 * i);
@@ -61,16 +61,17 @@ read_sparse(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 		/* The least hash that has this entry. */
 		uint64_t hash = prefix << SUFFIX_BITS | UINT64_C(1) << (SUFFIX_BITS - 1) >> zeros;
 
-		hlc_batch_add(&batch, hlc_cell_of_high_bits(hash, sketch->params.log2m));
+		hlc_batch_add(&batch, hlc_cell_of_high_bits(hash, params.log2m));
 	}
-	hlc_batch_flush(&batch);
+	*stored = hlc_batch_store(&batch);
 	return HLC_OK;
 }
 
 static HlcStatus
-read_dense(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+read_dense(HlcBuffer *stored, HlcParams params, const uint8_t *bytes, size_t size)
 {
-	uint32_t columns = hlc_column_count(sketch->params);
+	uint32_t columns = hlc_column_count(params);
+	int top_level = hlc_top_level(params);
 	uint8_t baseline = bytes[HEADER_SIZE];
 	size_t nibbles_end = DENSE_HEADER_SIZE + columns / 2;
 
@@ -89,13 +90,14 @@ read_dense(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 	if (bytes[0] == TAG_DENSE_V1 &&
 		(hlc_load_le16(overflows) > INT16_MAX || (int8_t) overflows[2] <= 0))
 		count = 0;
-	if (baseline > hlc_top_level(sketch->params))
+	if (baseline > top_level)
 		return HLC_BAD_REGISTER;
 
-	uint8_t *registers = hlc_dense_registers(sketch);
+	HlcWorkspace workspace;
+	uint8_t *registers = hlc_workspace_open(&workspace, params);
 
-	hlc_register_kernels()->unpack(registers, bytes + DENSE_HEADER_SIZE, columns, 4);
-	hlc_nibble_kernels()->add_baseline(registers, columns, baseline);
+	hlc_nibble_kernels()->unpack(registers, bytes + DENSE_HEADER_SIZE, columns, baseline,
+								 HLC_HIGH_NIBBLE_FIRST);
 	for (size_t i = 0; i < count; i++)
 	{
 		uint32_t column = hlc_load_le16(overflows + 2 * i);
@@ -105,15 +107,20 @@ read_dense(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 			return HLC_BAD_POSITION;
 		if (registers[column] != baseline + HLC_NIBBLE_MAX)
 			return HLC_INCONSISTENT;
-		if (amount == 0 || amount > INT8_MAX)
+		if (amount == 0 || registers[column] + amount > top_level)
 			return HLC_BAD_REGISTER;
 		registers[column] += amount;
 	}
+	if (baseline + HLC_NIBBLE_MAX <= top_level)
+		*stored = hlc_store_registers(params, registers, baseline);
+	else
+		HLC_TRY(hlc_import_bytes(stored, params, registers));
+	hlc_workspace_close(&workspace);
 	return HLC_OK;
 }
 
 static HlcStatus
-trino_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
+trino_read(HlcBuffer *stored, HlcFormatId format, const uint8_t *bytes, size_t size)
 {
 	if (size < SPARSE_HEADER_SIZE)
 		return HLC_TRUNCATED;
@@ -121,9 +128,13 @@ trino_read(HlcSketch *sketch, const uint8_t *bytes, size_t size)
 		return HLC_BAD_MAGIC;
 	if (bytes[0] == TAG_SPARSE_V1)
 		return HLC_BAD_VERSION;
-	HLC_TRY(hlc_import_start(sketch, bytes[1]));
-	return bytes[0] == TAG_SPARSE ? read_sparse(sketch, bytes, size)
-								  : read_dense(sketch, bytes, size);
+	if (!hlc_codec_has_log2m(&hlc_trino_codec, bytes[1]))
+		return HLC_BAD_LOG2M;
+
+	HlcParams params = hlc_schema2_params(format, bytes[1]);
+
+	return bytes[0] == TAG_SPARSE ? read_sparse(stored, params, bytes, size)
+								  : read_dense(stored, params, bytes, size);
 }
 
 static HlcBuffer
@@ -136,31 +147,57 @@ new_sketch(uint8_t tag, HlcParams params, size_t size)
 	return out;
 }
 
+/* Lists by how much each register exceeds `limit`, given which pairs of them do. */
+static size_t
+list_overflows(HlcCell *overflows, const uint8_t *registers, const uint8_t *pair_overflows,
+			   uint32_t columns, int limit)
+{
+	/* The pairs wait in the upper half, which the list cannot reach before it has read them. */
+	HlcCell *pairs = overflows + columns / 2;
+	size_t pair_count = hlc_register_kernels()->list_cells(pairs, pair_overflows, columns / 2);
+	size_t count = 0;
+
+	for (size_t i = 0; i < pair_count; i++)
+	{
+		uint32_t first = 2 * hlc_cell_column(pairs[i]);
+
+		for (uint32_t column = first; column < first + 2; column++)
+			if (registers[column] > limit)
+				overflows[count++] = hlc_cell(column, (unsigned) (registers[column] - limit));
+	}
+	return count;
+}
+
 /*
  * Dense, however few registers are set. An entry has 26 bits of a hash where we keep log2m, and one
  * made up here would be counted again beside the real one.
  */
 static HlcBuffer
-trino_write(HlcSketch *sketch)
+trino_write(const HlcContent *content)
 {
+	HlcParams params = content->params;
 	HlcBuffer out;
 
-	if (sketch->form == HLC_FORM_EMPTY)
+	if (hlc_content_has_at_most(content, 0))
 	{
-		out = new_sketch(TAG_SPARSE, sketch->params, SPARSE_HEADER_SIZE);
+		out = new_sketch(TAG_SPARSE, params, SPARSE_HEADER_SIZE);
 		hlc_store_le16(out.data + HEADER_SIZE, 0);
 		return out;
 	}
 
-	uint32_t columns = hlc_column_count(sketch->params);
-	uint8_t *nibbles = hlc_host_alloc(HLC_SCRATCH, columns);
-	uint8_t baseline = hlc_nibble_kernels()->split(nibbles, hlc_dense_registers(sketch), columns);
-	size_t count;
-	HlcCell *excess = hlc_sketch_cells(sketch, &count);
+	uint32_t columns = hlc_column_count(params);
+	HlcWorkspace unpacked, packed;
+	uint8_t *registers = hlc_content_unpack(content, hlc_workspace_open(&unpacked, params));
+	uint8_t *nibbles = hlc_workspace_open(&packed, params);
+	uint8_t *pair_overflows = nibbles + columns / 2;
+	uint8_t baseline = hlc_nibble_kernels()->pack(nibbles, pair_overflows, registers, columns);
+	HlcCell *excess = hlc_host_alloc(HLC_SCRATCH, columns * sizeof(HlcCell));
+	size_t count =
+		list_overflows(excess, registers, pair_overflows, columns, baseline + HLC_NIBBLE_MAX);
 
-	out = new_sketch(TAG_DENSE, sketch->params, DENSE_HEADER_SIZE + columns / 2 + 2 + 3 * count);
+	out = new_sketch(TAG_DENSE, params, DENSE_HEADER_SIZE + columns / 2 + 2 + 3 * count);
 	out.data[HEADER_SIZE] = baseline;
-	hlc_register_kernels()->pack(out.data + DENSE_HEADER_SIZE, nibbles, columns, 4);
+	memcpy(out.data + DENSE_HEADER_SIZE, nibbles, columns / 2);
 
 	/* The lowest register has no overflow, so the count fits even at log2m 16. */
 	uint8_t *overflows = out.data + DENSE_HEADER_SIZE + columns / 2 + 2;
@@ -172,7 +209,8 @@ trino_write(HlcSketch *sketch)
 		overflows[2 * count + i] = hlc_cell_level(excess[i]);
 	}
 	hlc_host_free(excess);
-	hlc_host_free(nibbles);
+	hlc_workspace_close(&packed);
+	hlc_workspace_close(&unpacked);
 	return out;
 }
 
