@@ -5,10 +5,7 @@
 #ifndef HLL_VALUE_HASH_H
 #define HLL_VALUE_HASH_H
 
-#include "fmgr.h"
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
+#include "pg/compat.h"
 
 typedef struct ValueHasher ValueHasher;
 
