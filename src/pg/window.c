@@ -10,6 +10,7 @@
 
 #include "miscadmin.h"
 #include "nodes/execnodes.h"
+#include "nodes/parsenodes.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
