@@ -4,7 +4,11 @@ PG_CONFIG ?= pg_config
 
 EXTENSION = hll
 MODULE_big = hll
-DATA_built = hll--3.0.sql
+DATA_built = hll--3.0.sql $(UPDATE_SCRIPTS)
+
+# The versions of postgresql-hll that update straight to this one; see mk/takeover.mk.
+OLD_VERSIONS = 2.10 2.11 2.12 2.13 2.14 2.15 2.16 2.17 2.18 2.19 2.20 2.21
+UPDATE_SCRIPTS = $(OLD_VERSIONS:%=build/hll--%--3.0.sql)
 
 CORE_SOURCES := $(sort $(wildcard src/core/*.c src/core/*/*.c))
 SOURCES := $(CORE_SOURCES) $(sort $(wildcard src/hll.c src/pg/*.c src/pg/*/*.c src/scan/*.c))
@@ -67,7 +71,7 @@ build/inputs: FORCE
 
 $(shlib): build/inputs
 
-$(DATA_built): $(INSTALL_SCRIPTS) build/inputs
+hll--3.0.sql: $(INSTALL_SCRIPTS) build/inputs
 	cat $(INSTALL_SCRIPTS) </dev/null >$@
 
 .PHONY: FORCE

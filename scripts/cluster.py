@@ -14,6 +14,7 @@ from __future__ import annotations
 import fcntl
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -55,6 +56,18 @@ def run(*command: str | Path, **options: Any) -> str:
     return str(result.stdout)
 
 
+def reference_package(major: int) -> Path:
+    """The distribution's postgresql-hll for a major version, downloaded once."""
+    package = f"postgresql-{major}-hll"
+    cache = BUILD / package
+    cache.mkdir(parents=True, exist_ok=True)
+    if not any(cache.glob("*.deb")):
+        if not shutil.which("apt-cache") or not run("apt-cache", "madison", package):
+            raise ReferenceUnavailable(f"apt offers no {package} package")
+        run("apt-get", "download", package, cwd=cache)
+    return max(cache.glob("*.deb"))
+
+
 class Prefix(ExitStack):
     """A relocated PostgreSQL, mostly of symbolic links, with no hll until one is installed."""
 
@@ -69,6 +82,9 @@ class Prefix(ExitStack):
 
         self.root = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="hll-prefix-")))
         self.bindir = self._mirror(bindir)
+        # Installing removes files from this folder, so it must not be a link to the real one.
+        if (pkglibdir / "bitcode").exists():
+            self._mirror(pkglibdir / "bitcode")
         self.pkglibdir = self._mirror(pkglibdir)
         self.extension_dir = self._mirror(sharedir / "extension")
         self._mirror(sharedir)
@@ -93,7 +109,7 @@ class Prefix(ExitStack):
         mirror.mkdir(parents=True, exist_ok=True)
         for entry in folder.iterdir():
             link = mirror / entry.name
-            if not (entry.name.startswith(("hll.", "hll--")) or link.exists()):
+            if not (re.match(r"hll($|\.|--)", entry.name) or link.exists()):
                 link.symlink_to(entry)
         return mirror
 
@@ -112,15 +128,8 @@ class Prefix(ExitStack):
 
     def install_reference(self) -> None:
         """Unpacks the distribution's postgresql-hll here; the system never installs it."""
-        package = f"postgresql-{self.major}-hll"
-        cache = BUILD / package
-        cache.mkdir(parents=True, exist_ok=True)
-        if not any(cache.glob("*.deb")):
-            if not shutil.which("apt-cache") or not run("apt-cache", "madison", package):
-                raise ReferenceUnavailable(f"apt offers no {package} package")
-            run("apt-get", "download", package, cwd=cache)
         with tempfile.TemporaryDirectory() as unpacked:
-            run("dpkg", "-x", max(cache.glob("*.deb")), unpacked)
+            run("dpkg", "-x", reference_package(self.major), unpacked)
             shutil.copy(next(Path(unpacked).rglob("hll.so")), self.pkglibdir)
             for file in Path(unpacked).rglob("extension/hll*"):
                 shutil.copy(file, self.extension_dir)
@@ -155,6 +164,7 @@ class Server(ExitStack):
             "dynamic_shared_memory_type": "mmap",
             **(settings or {}),
         }
+        self.port = self._settings["port"]
         self._primary = primary
         self._process: subprocess.Popen[bytes] | None = None
         self._process_options: dict[str, Any] = {"cwd": self.host}
@@ -234,7 +244,7 @@ class Server(ExitStack):
         self.start()
 
     def dsn(self, database: str = "postgres") -> str:
-        return f"host={self.host} port=5432 user=postgres dbname={database}"
+        return f"host={self.host} port={self.port} user=postgres dbname={database}"
 
     def environment(self, database: str = "postgres") -> dict[str, str]:
         """The environment in which psql, pg_dump and the like are found and connect here."""
@@ -242,7 +252,7 @@ class Server(ExitStack):
             **os.environ,
             "PATH": f"{self.prefix.bindir}{os.pathsep}{os.environ['PATH']}",
             "PGHOST": self.host,
-            "PGPORT": "5432",
+            "PGPORT": str(self.port),
             "PGUSER": "postgres",
             "PGDATABASE": database,
         }
