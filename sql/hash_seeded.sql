@@ -48,3 +48,13 @@ FROM generate_series(1, 99) i;
 
 \set VERBOSITY sqlstate
 SELECT hll_hash_any(makeaclitem(0, 10, 'SELECT', false));
+
+-- Citus calls functions without an expression tree, and so does hash partitioning.
+CREATE FUNCTION untyped(int, bigint) RETURNS bigint LANGUAGE C IMMUTABLE AS 'hll', 'hll_hash_any';
+CREATE OPERATOR CLASS untyped FOR TYPE int USING hash AS OPERATOR 1 =, FUNCTION 2 untyped;
+CREATE TABLE parted (i int) PARTITION BY HASH (i untyped);
+CREATE TABLE part PARTITION OF parted FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+INSERT INTO parted VALUES (1);
+DROP TABLE parted;
+DROP OPERATOR FAMILY untyped USING hash;
+DROP FUNCTION untyped;

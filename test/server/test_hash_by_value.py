@@ -34,6 +34,8 @@ def assert_agrees_with_equality(connection, values):
         WHERE (a.h = b.h) <> (ARRAY[ROW(a.v)] = ARRAY[ROW(b.v)])
     """
     assert connection.execute(wrong).fetchall() == [], values
+    # count(DISTINCT) sorts. SELECT DISTINCT then does too, except for types that have no order.
+    connection.execute("SET enable_hashagg = off")
     counts = f"""
         SELECT (SELECT approx_count_distinct(v) FROM ({values}) t),
                (SELECT count(*) FROM (SELECT DISTINCT v FROM ({values}) t) t WHERE num_nulls(v) = 0)
