@@ -73,7 +73,7 @@ def test_a_union_here_is_pfmerge(db, redis):
     redis("PFMERGE", "merged", *sizes)
     string, count = db.execute(
         """SELECT hll_export(merged), hll_cardinality(merged)
-           FROM (SELECT hll_union_agg(hll_import(x, 'redis')) FROM unnest(%s) AS x) AS u (merged)""",
+           FROM (SELECT hll_union_agg(hll_import(x, 'redis')) FROM unnest(%s) x) AS u (merged)""",
         [[redis("GET", size) for size in sizes]],
     ).fetchone()
     assert string == redis("GET", "merged")

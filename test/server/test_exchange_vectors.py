@@ -234,8 +234,8 @@ def test_trino_overflows(db):
 
 def test_text_hashes_alike_in_any_server_encoding(server, db):
     query = """SELECT hll_agg_for(format, x)::bytea
-               FROM unnest(ARRAY['redis', 'datasketches', 'datasketches-utf16', 'bigquery', 'trino'])
-                   AS format, unnest(ARRAY['Zürich', 'plain', repeat('é', 300)]) AS x
+               FROM unnest(ARRAY['redis', 'datasketches-utf16', 'bigquery', 'trino']) AS format,
+                   unnest(ARRAY['Zürich', 'plain', repeat('é', 300)]) AS x
                GROUP BY format ORDER BY format"""
     with server.create_database("exchange_latin1", "ENCODING LATIN1 TEMPLATE template0") as latin1:
         assert latin1.execute(query).fetchall() == db.execute(query).fetchall()

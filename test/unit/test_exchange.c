@@ -19,9 +19,6 @@
 #define ZURICH "Z\xc3\xbcrich"
 #define BYTES_OF(string) (const uint8_t *) (string), strlen(string)
 
-#define FOR_EACH(item, array)                                                                      \
-	for (__typeof__(&(array)[0]) item = (array); item < (array) + HLC_LENGTH(array); item++)
-
 static void
 redis_hashes(void **state)
 {
@@ -39,12 +36,12 @@ redis_hashes(void **state)
 		{ZURICH, 0x7d930da9831ebae6, 15078, 2},		{FOX, 0x51606c5c5b561ace, 6862, 4},
 	};
 
-	FOR_EACH(vector, vectors)
+	for (size_t i = 0; i < HLC_LENGTH(vectors); i++)
 	{
-		assert_int_equal(hlc_murmur2(BYTES_OF(vector->text), 0xadc83b19), vector->hash);
+		assert_int_equal(hlc_murmur2(BYTES_OF(vectors[i].text), 0xadc83b19), vectors[i].hash);
 		assert_int_equal(
-			hlc_redis_hash_bytes(BYTES_OF(vector->text), hlc_schema2_params(HLC_REDIS, 14)),
-			hlc_cell(vector->column, vector->level));
+			hlc_redis_hash_bytes(BYTES_OF(vectors[i].text), hlc_schema2_params(HLC_REDIS, 14)),
+			hlc_cell(vectors[i].column, vectors[i].level));
 	}
 }
 
@@ -65,13 +62,13 @@ datasketches_hashes(void **state)
 	};
 	HlcParams params = hlc_schema2_params(HLC_DATASKETCHES, 12);
 
-	FOR_EACH(vector, vectors)
+	for (size_t i = 0; i < HLC_LENGTH(vectors); i++)
 	{
-		HlcHash128 hash = hlc_murmur3(BYTES_OF(vector->text), 9001);
+		HlcHash128 hash = hlc_murmur3(BYTES_OF(vectors[i].text), 9001);
 
-		assert_memory_equal(&hash, &vector->hash, sizeof(hash));
-		assert_int_equal(hlc_datasketches_hash_bytes(BYTES_OF(vector->text), params),
-						 hlc_cell(vector->column, vector->level));
+		assert_memory_equal(&hash, &vectors[i].hash, sizeof(hash));
+		assert_int_equal(hlc_datasketches_hash_bytes(BYTES_OF(vectors[i].text), params),
+						 hlc_cell(vectors[i].column, vectors[i].level));
 	}
 	assert_int_equal(hlc_cell_level(hlc_datasketches_hash_bytes(BYTES_OF(""), params)), 0);
 	assert_int_equal(hlc_datasketches_hash_integer(0, params), hlc_cell(1995, 1));
@@ -111,9 +108,10 @@ bigquery_hashes(void **state)
 
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = (uint8_t) i;
-	FOR_EACH(vector, counting_bytes)
+	for (size_t i = 0; i < HLC_LENGTH(counting_bytes); i++)
 	{
-		assert_int_equal(hlc_fingerprint2011(bytes, vector->size), vector->hash);
+		assert_int_equal(hlc_fingerprint2011(bytes, counting_bytes[i].size),
+						 counting_bytes[i].hash);
 	}
 	assert_int_equal(hlc_fingerprint2011(BYTES_OF("foo")), 0xd0bcbfe261b36504);
 	assert_int_equal(hlc_fingerprint2011(BYTES_OF("foobar")), 0x36a1e57a138e4467);
@@ -143,11 +141,11 @@ trino_hashes(void **state)
 	};
 	HlcParams params = hlc_schema2_params(HLC_TRINO, 12);
 
-	FOR_EACH(vector, vectors)
+	for (size_t i = 0; i < HLC_LENGTH(vectors); i++)
 	{
-		assert_int_equal(hlc_murmur3_word((uint64_t) vector->value, 8, 0), vector->hash);
-		assert_int_equal(hlc_trino_hash_integer(vector->value, params),
-						 hlc_cell(vector->column, vector->level));
+		assert_int_equal(hlc_murmur3_word((uint64_t) vectors[i].value, 8, 0), vectors[i].hash);
+		assert_int_equal(hlc_trino_hash_integer(vectors[i].value, params),
+						 hlc_cell(vectors[i].column, vectors[i].level));
 	}
 	assert_int_equal(hlc_trino_hash_double(1.0, params), hlc_cell(956, 1));
 	assert_int_equal(hlc_trino_hash_double(-nan("7"), params),
@@ -258,15 +256,15 @@ small_input_takes_little_memory(void **state)
 		{HLC_TRINO, HLC_TRUNCATED, 5, "\x03\x10\x00\x00\x00"},
 	};
 
-	FOR_EACH(input, inputs)
+	for (size_t i = 0; i < HLC_LENGTH(inputs); i++)
 	{
 		HlcBuffer stored;
 
 		host_reset_usage();
-		assert_int_equal(
-			hlc_import(&stored, input->format, (const uint8_t *) input->bytes, input->size),
-			input->status);
-		if (input->status == HLC_OK && input->format == HLC_BIGQUERY)
+		assert_int_equal(hlc_import(&stored, inputs[i].format, (const uint8_t *) inputs[i].bytes,
+									inputs[i].size),
+						 inputs[i].status);
+		if (inputs[i].status == HLC_OK && inputs[i].format == HLC_BIGQUERY)
 			export_stored(stored);
 		assert_in_range(host_usage.peak_bytes, 0, 1000);
 	}
