@@ -6,9 +6,13 @@
  */
 #include "core/estimate/bounds.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/estimate/likelihood.h"
+
+/* With fewer collisions than this, the normal curve puts the upper bound too low. */
+#define FEW_HIDDEN 1.75
 
 /* Newton's steps rise to the root of the convex tail. */
 double
@@ -32,17 +36,11 @@ information(HlcParams params, double load)
 	int top_level = hlc_top_level(params);
 	double y = load * hlc_level_share(top_level, top_level);
 	double expm1_y = hlc_expm1(y);
-	double total = 0;
+	double total = y * y / expm1_y;
 
-	for (int level = top_level; level > 0; level--)
+	for (int level = top_level - 1; level > 0; level--)
 	{
 		double cell = y * y / expm1_y;
-
-		if (level == top_level)
-		{
-			total += cell;
-			continue;
-		}
 
 		/* A register shows a cell only if those above it are clear: a chance of e^-y. */
 		total += params.format == HLC_BITMAP ? cell : cell / (expm1_y + 1);
@@ -50,6 +48,22 @@ information(HlcParams params, double load)
 		expm1_y = hlc_expm1_doubled(expm1_y);
 	}
 	return total;
+}
+
+/* The least count that a Poisson variable with this mean stays within, with this probability. */
+static int
+poisson_quantile(double mean, double confidence)
+{
+	double chance = 1 + hlc_expm1(-mean);
+	double total = chance;
+	int count = 0;
+
+	while (total < confidence && chance > DBL_EPSILON)
+	{
+		chance *= mean / ++count;
+		total += chance;
+	}
+	return count;
 }
 
 HlcInterval
@@ -60,9 +74,17 @@ hlc_bounds(HlcParams params, double estimate, double confidence)
 
 	/* The information is that of a Poisson number of values. A fixed set varies by 1/n less. */
 	double columns = hlc_column_count(params);
-	double variance = 1 / (columns * information(params, estimate / columns)) - 1 / estimate;
-	double z = hlc_normal_quantile(confidence);
-	double factor = 1 + hlc_expm1(z * sqrt(HLC_MAX(variance, 0)));
+	double relative_variance =
+		fmax(1 / (columns * information(params, estimate / columns)) - 1 / estimate, 0);
+	double factor = 1 + hlc_expm1(hlc_normal_quantile(confidence) * sqrt(relative_variance));
+	HlcInterval bounds = {estimate / factor, estimate * factor};
 
-	return (HlcInterval){estimate / factor, estimate * factor};
+	/* A small set's error is how many values hid behind another: a mean equal to the variance. */
+	double hidden = relative_variance * estimate * estimate;
+
+	if (hidden < FEW_HIDDEN)
+		bounds.upper =
+			fmax(bounds.upper, rint(estimate - hidden) + poisson_quantile(hidden, confidence));
+	return (HlcInterval){fmin(ceil(bounds.lower), rint(estimate)),
+						 fmax(floor(bounds.upper), rint(estimate))};
 }

@@ -16,7 +16,7 @@ typedef struct HlcInterval
 /* The z within which a standard normal value lies with this probability, between 0 and 1. */
 extern double hlc_normal_quantile(double confidence);
 
-/* Around the finite default estimate of a sketch that no longer holds hashes. */
+/* Whole numbers around the finite default estimate of a sketch that no longer holds hashes. */
 extern HlcInterval hlc_bounds(HlcParams params, double estimate, double confidence);
 
 #endif

@@ -10,9 +10,6 @@
 #include "core/estimate/likelihood.h"
 #include "core/estimate/venn.h"
 
-#define MAX_PROFILE_STEPS 60
-#define PROFILE_TOLERANCE 0.002 /* standard errors */
-
 /* The sketches of one estimate, smallest first, so that the arguments' order changes no bit. */
 typedef struct Operands
 {
@@ -20,15 +17,6 @@ typedef struct Operands
 	HlcSketch *sketches[HLC_MAX_OVERLAP];
 	double sizes[HLC_MAX_OVERLAP];
 } Operands;
-
-/* The likeliest loads of the regions. */
-typedef struct Fit
-{
-	HlcVennModel model;
-	double load[HLC_MAX_GROUPS];
-	double log_likelihood;
-	double noise; /* about the standard error of the shared load, at most */
-} Fit;
 
 static HlcOverlap
 certain_overlap(double shared, double size_a, double size_b)
@@ -151,7 +139,7 @@ union_load(const HlcVennModel *model, HlcGroup group, double guess)
 
 /* Starts from inclusion and exclusion, with every region that may be needed off zero. */
 static void
-fit_regions(Fit *fit, const Operands *operands)
+fit_regions(HlcVennFit *fit, const Operands *operands)
 {
 	HlcGroup all = fit->model.tally->all;
 	double columns = hlc_column_count(fit->model.tally->params);
@@ -181,81 +169,9 @@ fit_regions(Fit *fit, const Operands *operands)
 	fit->log_likelihood = hlc_venn_maximise(&fit->model, fit->model.needed, fit->load);
 }
 
-/* How many standard errors less likely the best fit of two sketches with this shared load is. */
-static double
-profile_distance(const Fit *fit, double shared)
-{
-	double moved = shared - fit->load[3];
-	double load[] = {0, HLC_MAX(fit->load[1] - moved, fit->noise),
-					 HLC_MAX(fit->load[2] - moved, fit->noise), shared};
-	double loss = fit->log_likelihood - hlc_venn_maximise(&fit->model, 1 << 1 | 1 << 2, load);
-
-	return sqrt(2 * HLC_MAX(loss, 0));
-}
-
-/* How far the shared load can move, up or down by `sign`, before the fit is z worse. */
-static double
-profile_reach(const Fit *fit, double z, int sign)
-{
-	double limit = sign > 0 ? INFINITY : fit->load[3];
-	double inside = 0;
-	double inside_distance = 0;
-	double outside = INFINITY;
-	double outside_distance = INFINITY;
-	double reach = HLC_MIN(z * fit->noise, limit);
-
-	for (int i = 0; i < MAX_PROFILE_STEPS && inside < limit; i++)
-	{
-		double distance = profile_distance(fit, fit->load[3] + sign * reach);
-
-		if (fabs(distance - z) < PROFILE_TOLERANCE)
-			break;
-		*(distance < z ? &inside : &outside) = reach;
-		*(distance < z ? &inside_distance : &outside_distance) = distance;
-
-		/* The distance is nearly linear. Keeping off a bracket's ends bounds the other cases. */
-		double part = (z - inside_distance) / (outside_distance - inside_distance);
-
-		if (isinf(outside))
-			reach = HLC_MIN(reach * z / HLC_MAX(distance, z / 8), limit);
-		else
-			reach = inside + (outside - inside) * HLC_MIN(HLC_MAX(part, 0.05), 0.95);
-	}
-	return reach;
-}
-
-/*
- * The likelihood treats each region's size as a Poisson draw, which adds the size itself to the
- * variance. The sizes are fixed, so that much comes off again, or small sets' intervals would be
- * several times too wide.
- */
-static double
-interval_width(const Fit *fit, double z, int sign)
-{
-	double columns = hlc_column_count(fit->model.tally->params);
-	double width = profile_reach(fit, z, sign) * columns;
-	double poisson = z * sqrt(fit->load[3] * columns) + sign * z * z / 3;
-
-	if (sign < 0 && width >= fit->load[3] * columns)
-		return INFINITY;
-	return sqrt(HLC_MAX(width * width - poisson * poisson, 0));
-}
-
-/* How many hashes of an exact operand fall in a cell that another sketch knows to be clear. */
-static double
-count_refuted(const HlcVennModel *model, HlcGroup exact)
-{
-	HlcTwoLevels refuted = {0};
-
-	for (const HlcVennTerm *term = model->terms; term < model->terms + model->term_count; term++)
-		for (int i = 0; term->clear != 0 && (term->set & exact) != 0 && i < model->level_pairs; i++)
-			refuted += term->cells[i];
-	return refuted[0] + refuted[1];
-}
-
 /* The figures of a fit, made to agree with what each sketch says of itself. */
 static HlcOverlap
-read_fit(const Fit *fit, const Operands *operands, double confidence)
+read_fit(const HlcVennFit *fit, const Operands *operands, double confidence)
 {
 	HlcGroup all = fit->model.tally->all;
 	double columns = hlc_column_count(fit->model.tally->params);
@@ -271,7 +187,7 @@ read_fit(const Fit *fit, const Operands *operands, double confidence)
 		for (HlcGroup region = own; region < all; region = (region + 1) | own)
 			unshared += fit->load[region];
 		if (exact)
-			most = operands->sizes[i] - count_refuted(&fit->model, own);
+			most = operands->sizes[i] - hlc_venn_refuted(&fit->model, own);
 
 		/* The fit only divides an exact size, and a set inside all the others is the answer. */
 		if ((exact || unshared == 0) && fit->load[all] > 0)
@@ -289,12 +205,11 @@ read_fit(const Fit *fit, const Operands *operands, double confidence)
 
 	if (confidence != HLC_NO_INTERVAL)
 	{
-		double z = hlc_normal_quantile(confidence);
-		double lower = shared - interval_width(fit, z, -1);
-		double upper = shared + interval_width(fit, z, 1);
+		HlcInterval interval = hlc_venn_interval(
+			fit, operands->sizes[0], operands->sketches[0]->form == HLC_FORM_HASHES, confidence);
 
-		overlap.interval =
-			(HlcInterval){HLC_MAX(HLC_MIN(lower, overlap.shared), 0), HLC_MIN(upper, most)};
+		overlap.interval = (HlcInterval){fmin(fmax(interval.lower, 0), overlap.shared),
+										 fmax(fmin(interval.upper, most), overlap.shared)};
 	}
 	return overlap;
 }
@@ -305,7 +220,7 @@ estimate_overlap(const Operands *operands, double confidence)
 	HlcOverlap overlap = {INFINITY, {INFINITY, INFINITY}, {INFINITY, INFINITY}};
 	bool saturated = false;
 	HlcTally tally;
-	Fit fit;
+	HlcVennFit fit;
 
 	hlc_tally_build(&tally, operands->sketches, operands->count, fold_to_coarsest(operands));
 	hlc_venn_model_build(&fit.model, &tally);

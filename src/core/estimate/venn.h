@@ -7,6 +7,7 @@
 #ifndef HLC_VENN_H
 #define HLC_VENN_H
 
+#include "core/estimate/bounds.h"
 #include "core/estimate/tally.h"
 
 /* Two levels side by side, which is a vector on every 64-bit CPU. */
@@ -45,8 +46,20 @@ typedef struct HlcVennPoint
 	double curvature[HLC_MAX_GROUPS][HLC_MAX_GROUPS]; /* minus the Hessian; only [i][j <= i] */
 } HlcVennPoint;
 
+/* The likeliest loads. */
+typedef struct HlcVennFit
+{
+	HlcVennModel model;
+	double load[HLC_MAX_GROUPS];
+	double log_likelihood;
+	double noise; /* a load that is small, but within a standard error of mattering */
+} HlcVennFit;
+
 extern void hlc_venn_model_build(HlcVennModel *model, const HlcTally *tally);
 extern void hlc_venn_model_free(HlcVennModel *model);
+
+/* How many set cells of one sketch another knows to be clear. Each proves an unshared value. */
+extern double hlc_venn_refuted(const HlcVennModel *model, HlcGroup own);
 
 /* Fills the point in from its loads. */
 extern void hlc_venn_evaluate(const HlcVennModel *model, HlcVennPoint *point);
@@ -56,5 +69,10 @@ extern void hlc_venn_evaluate(const HlcVennModel *model, HlcVennPoint *point);
  * likelihood there. They must start positive.
  */
 extern double hlc_venn_maximise(const HlcVennModel *model, unsigned movable, double *load);
+
+/* Of the values that two sketches share. The first is the smaller, and may know its size exactly.
+ */
+extern HlcInterval hlc_venn_interval(const HlcVennFit *fit, double smaller_size, bool is_exact,
+									 double confidence);
 
 #endif

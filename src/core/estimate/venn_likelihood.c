@@ -89,6 +89,17 @@ hlc_venn_model_free(HlcVennModel *model)
 	hlc_host_free(model->terms);
 }
 
+double
+hlc_venn_refuted(const HlcVennModel *model, HlcGroup own)
+{
+	HlcTwoLevels refuted = {0};
+
+	for (const HlcVennTerm *term = model->terms; term < model->terms + model->term_count; term++)
+		for (int i = 0; term->clear != 0 && (term->set & own) != 0 && i < model->level_pairs; i++)
+			refuted += term->cells[i];
+	return refuted[0] + refuted[1];
+}
+
 /* The chance, 1 - e^(-load * share), that a region hits a cell of each level. */
 static void
 fill_hit_chances(const HlcVennModel *model, double load, ByLevel hit)
