@@ -77,11 +77,14 @@ class Parameters(NamedTuple):
 
 
 def random_parameters(rng):
+    log2m = rng.choice([rng.randint(0, 12), rng.randint(4, 12), rng.randint(4, 17)])
+    regwidth = rng.randint(1, 7)
     return Parameters(
-        log2m=rng.choice([rng.randint(0, 12), rng.randint(4, 12), rng.randint(4, 17)]),
-        regwidth=rng.randint(1, 7),
+        log2m,
+        regwidth,
         expthresh=rng.choice([-1, -1, 0, 2 ** rng.randint(0, 8), 2 ** rng.randint(0, 13)]),
-        sparseon=rng.choice([0, 1, 1]),
+        # See test_narrow_sparse_words.
+        sparseon=rng.choice([0, 1, 1]) if log2m + regwidth >= 8 else 0,
     )
 
 
@@ -162,6 +165,27 @@ def test_random_operations(both, rng):
         )
         for sketch in (a, b):
             compare_estimates(both, sketch, parameters)
+
+
+def test_narrow_sparse_words(both):
+    """postgresql-hll writes words under 8 bits well, but their padding clears its register 0."""
+    both.run(
+        """SELECT hll_add_agg(hll_hash_integer(i), log2m, regwidth, 0, 1)
+           FROM generate_series(0, 6) log2m, generate_series(1, 7 - log2m) regwidth,
+                generate_series(1, 16) size, generate_series(1, size) i
+           GROUP BY log2m, regwidth, size ORDER BY log2m, regwidth, size"""
+    )
+    union = r"SELECT ('\x13417f10'::hll || '\x13417f10'::hll)::text"
+    assert both.ours.execute(union).fetchone() == (r"\x13417f10",)
+
+
+def test_counts_of_large_sets_do_not_move(both, rng):
+    for log2m in range(4, 13):
+        first = rng.getrandbits(40)
+        both.run(
+            f"""SELECT #hll_add_agg(hll_hash_bigint(i), {log2m})
+                FROM generate_series({first}, {first + (20 << log2m)}) i"""
+        )
 
 
 def test_groups_windows_and_parallel_plans(both, rng):
@@ -306,8 +330,7 @@ def test_errors(both, query):
 @pytest.mark.parametrize(
     "catalog",
     [
-        """SELECT oid::regprocedure::text, pg_get_function_result(oid), prosrc, prokind,
-                  pronargdefaults
+        """SELECT oid::regprocedure::text, pg_get_function_result(oid), prokind, pronargdefaults
            FROM pg_proc WHERE proname LIKE 'hll%'""",
         """SELECT oid::regoperator::text, oprcode::text, oprresult::regtype::text
            FROM pg_operator WHERE oprcode::text LIKE 'hll%'""",
@@ -323,3 +346,10 @@ def test_we_declare_all_that_it_does(db, reference_db, catalog):
     theirs = set(reference_db.execute(catalog))
     assert theirs
     assert theirs - set(db.execute(catalog)) == set()
+
+
+def test_we_export_every_symbol_that_its_catalog_names(db, reference_db):
+    symbols = reference_db.execute("SELECT DISTINCT prosrc FROM pg_proc WHERE probin LIKE '%hll'")
+    assert symbols.rowcount == 53
+    for (symbol,) in symbols:
+        db.execute(f"CREATE FUNCTION old_{symbol}() RETURNS int LANGUAGE C AS 'hll', '{symbol}'")
