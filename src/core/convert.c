@@ -150,6 +150,8 @@ hlc_sketch_convert(HlcSketch *sketch, HlcParams target)
 	}
 	sketch->params = target;
 	sketch->exact_limit = hlc_exact_limit(target);
+	if (!hlc_sketch_is_dense(sketch) && sketch->set.list_limit > sketch->exact_limit)
+		hlc_set_end_list(&sketch->set);
 	if (sketch->form == HLC_FORM_HASHES && sketch->set.count > sketch->exact_limit)
 		hlc_sketch_drop_hashes(sketch);
 	return HLC_OK;

@@ -5,9 +5,13 @@
 #include "core/set.h"
 
 #define MIN_LOG2_SLOTS 4
-#define QUADRUPLING_LOG2_SLOTS                                                                     \
-	8 /* smaller tables grow fourfold: rehashing costs more than they do */
 #define PROBES_PER_POLL 1024
+
+/* Smaller tables grow fourfold: rehashing them costs more than their memory does. */
+#define DOUBLING_LOG2_SLOTS 8
+
+/* Of the table of a list's positions that finds its repeats. */
+#define LOG2_LIST_SLOTS 11
 
 static inline size_t
 slot_count(const HlcSet *set)
@@ -22,16 +26,24 @@ capacity(int log2_slots)
 }
 
 /*
- * The slot that holds the key or would. Keys are not always hashes, so they are mixed. The table's
- * size is part of the mix, or copying one table into a smaller one would pile the keys up.
+ * Keys are not always hashes, so they are mixed. The table's size is part of the mix, or copying
+ * one table into a smaller one would pile the keys up.
  */
+static inline size_t
+home_slot(uint64_t key, int log2_slots)
+{
+	uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15) + ((uint64_t) log2_slots << 40);
+
+	return (key ^ key >> 29) * multiplier >> (64 - log2_slots);
+}
+
+/* The slot that holds the key or would. One test finds both, so repeats cost no misprediction. */
 static inline uint64_t *
 find_slot(const HlcSet *set, uint64_t key)
 {
-	uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15) + ((uint64_t) set->log2_slots << 40);
-	size_t slot = (key ^ key >> 29) * multiplier >> (64 - set->log2_slots);
+	size_t slot = home_slot(key, set->log2_slots);
 
-	for (unsigned probes = 1; set->slots[slot] != key && set->slots[slot] != 0; probes++)
+	for (unsigned probes = 1; HLC_MIN(set->slots[slot], set->slots[slot] ^ key) != 0; probes++)
 	{
 		slot = (slot + 1) & (slot_count(set) - 1);
 		if (HLC_UNLIKELY(probes % PROBES_PER_POLL == 0))
@@ -57,15 +69,69 @@ add_to_table(HlcSet *set, uint64_t key)
 	*slot = key;
 }
 
+/* Makes the slots, whatever they held, a table of these keys. */
+static void
+fill_table(HlcSet *set, const uint64_t *keys, size_t count)
+{
+	HlcSet table = {.log2_slots = set->log2_slots, .slots = set->slots};
+
+	memset(table.slots, 0, hlc_set_memory(&table));
+	for (size_t i = 0; i < count; i++)
+		add_to_table(&table, keys[i]);
+	*set = table;
+}
+
+void
+hlc_set_end_list(HlcSet *set)
+{
+	uint64_t keys[UINT8_MAX];
+
+	if (set->list_limit != 0)
+		fill_table(set, memcpy(keys, set->slots, set->count * sizeof(uint64_t)), set->count);
+}
+
+void
+hlc_set_reserve(HlcSet *set, size_t count, size_t list_limit, HlcArena arena)
+{
+	if (count <= capacity(set->log2_slots))
+		return;
+
+	HlcSet grown = {.log2_slots = MIN_LOG2_SLOTS,
+					.list_limit = (uint8_t) HLC_MIN(list_limit, UINT8_MAX)};
+	size_t held = 0;
+	uint64_t *keys = set->count > 0 ? hlc_set_keys(set, &held) : NULL;
+
+	while (capacity(grown.log2_slots) < count)
+		grown.log2_slots++;
+	grown.slots = hlc_host_alloc(arena, hlc_set_memory(&grown));
+	if (held < grown.list_limit)
+		for (; grown.count < held; grown.count++)
+			grown.slots[grown.count] = keys[grown.count];
+	else
+		fill_table(&grown, keys, held);
+	if (keys != NULL)
+		hlc_host_free(keys);
+	hlc_set_free(set);
+	*set = grown;
+}
+
+static bool
+list_has(const uint64_t *keys, size_t count, uint64_t key)
+{
+	for (size_t i = 0; i < count; i++)
+		if (keys[i] == key)
+			return true;
+	return false;
+}
+
 bool
 hlc_set_has(const HlcSet *set, uint64_t key)
 {
-	if (set->log2_slots != 0)
-		return key == 0 ? set->has_zero : *find_slot(set, key) == key;
-	for (uint32_t i = 0; i < set->count; i++)
-		if (set->keys[i] == key)
-			return true;
-	return false;
+	if (set->log2_slots == 0)
+		return list_has(set->keys, set->count, key);
+	if (set->list_limit != 0)
+		return list_has(set->slots, set->count, key);
+	return key == 0 ? set->has_zero : *find_slot(set, key) == key;
 }
 
 void
@@ -80,45 +146,80 @@ hlc_set_add(HlcSet *set, uint64_t key, HlcArena arena)
 			set->keys[set->count++] = key;
 			return;
 		}
-		hlc_set_reserve(
-			set, (size_t) set->count * (set->log2_slots < QUADRUPLING_LOG2_SLOTS ? 3 : 2), arena);
+		hlc_set_reserve(set, (size_t) set->count * (set->log2_slots < DOUBLING_LOG2_SLOTS ? 3 : 2),
+						set->list_limit, arena);
 	}
+	if (set->count < set->list_limit)
+	{
+		set->slots[set->count++] = key;
+		return;
+	}
+	if (HLC_UNLIKELY(set->list_limit != 0))
+		hlc_set_end_list(set);
 	add_to_table(set, key);
 }
 
 void
-hlc_set_reserve(HlcSet *set, size_t count, HlcArena arena)
+hlc_set_add_many(HlcSet *set, const uint64_t *keys, size_t count, HlcArena arena)
 {
-	if (count <= capacity(set->log2_slots))
-		return;
+	if (set->count + count > set->list_limit)
+		hlc_set_end_list(set);
+	hlc_set_reserve(set, set->count + count, set->list_limit, arena);
 
-	HlcSet grown = {.log2_slots = MIN_LOG2_SLOTS};
-
-	while (capacity(grown.log2_slots) < count)
-		grown.log2_slots++;
-	grown.slots = hlc_host_alloc(arena, hlc_set_memory(&grown));
-	memset(grown.slots, 0, hlc_set_memory(&grown));
-	if (set->count > 0)
+	if (set->list_limit != 0)
 	{
-		uint64_t *keys = hlc_set_keys(set);
-
-		for (uint32_t i = 0; i < set->count; i++)
-			add_to_table(&grown, keys[i]);
-		hlc_host_free(keys);
+		memcpy(set->slots + set->count, keys, count * sizeof(uint64_t));
+		set->count += (uint32_t) count;
 	}
-	hlc_set_free(set);
-	*set = grown;
+	else if (set->log2_slots == 0)
+		for (size_t i = 0; i < count; i++)
+			hlc_set_add(set, keys[i], arena);
+	else
+	{
+		HlcSet table = *set; /* a local, which the stores to the slots cannot alias */
+
+		for (size_t i = 0; i < count; i++)
+			add_to_table(&table, keys[i]);
+		*set = table;
+	}
+}
+
+static size_t
+copy_distinct(uint64_t *keys, const uint64_t *list, size_t count)
+{
+	uint8_t positions[1 << LOG2_LIST_SLOTS] = {0}; /* in `keys`, from 1 */
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		size_t slot = home_slot(list[i], LOG2_LIST_SLOTS);
+
+		while (positions[slot] != 0 && keys[positions[slot] - 1] != list[i])
+			slot = (slot + 1) % sizeof(positions);
+		if (positions[slot] == 0)
+		{
+			keys[found++] = list[i];
+			positions[slot] = (uint8_t) found;
+		}
+	}
+	return found;
 }
 
 uint64_t *
-hlc_set_keys(const HlcSet *set)
+hlc_set_keys(const HlcSet *set, size_t *count)
 {
-	/* The spare places let both copies go without a branch for each key. */
+	/* The spare places let the copies go without a branch for each key. */
 	uint64_t *keys = hlc_host_alloc(HLC_SCRATCH, HLC_MAX(set->count + 1, HLC_SET_INLINE_KEYS) *
 													 sizeof(uint64_t));
 
+	*count = set->count;
 	if (set->log2_slots == 0)
 		return memcpy(keys, set->keys, sizeof(set->keys));
+	if (set->list_limit != 0)
+	{
+		*count = copy_distinct(keys, set->slots, set->count);
+		return keys;
+	}
 
 	const uint64_t *end = set->slots + slot_count(set);
 	size_t found = 0;
@@ -132,6 +233,14 @@ hlc_set_keys(const HlcSet *set)
 	}
 	keys[found] = 0; /* counts only if has_zero */
 	return keys;
+}
+
+size_t
+hlc_set_count(const HlcSet *set)
+{
+	uint64_t keys[UINT8_MAX];
+
+	return set->list_limit != 0 ? copy_distinct(keys, set->slots, set->count) : set->count;
 }
 
 HlcSet

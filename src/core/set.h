@@ -1,6 +1,10 @@
 /*
  * set.h
  *		A set of 64-bit keys that starts inside its owner and grows into a hash table.
+ *
+ * A set can also start as a plain list, repeats and all. That suits one of thousands that are
+ * filled in turn: appending touches one cache line, where a table would miss the cache for each
+ *key.
  */
 #ifndef HLC_SET_H
 #define HLC_SET_H
@@ -13,9 +17,10 @@
 /* All zeros is the empty set. */
 typedef struct HlcSet
 {
-	uint32_t count;
+	uint32_t count;		/* in a list, with repeats: see hlc_set_count() */
 	uint8_t log2_slots; /* 0 while the keys are inline */
 	bool has_zero;		/* in the table, 0 marks a free slot */
+	uint8_t list_limit; /* not 0 while the slots are a list: the count at which it ends */
 	union
 	{
 		uint64_t keys[HLC_SET_INLINE_KEYS];
@@ -24,13 +29,18 @@ typedef struct HlcSet
 } HlcSet;
 
 extern void hlc_set_add(HlcSet *set, uint64_t key, HlcArena arena);
+extern void hlc_set_add_many(HlcSet *set, const uint64_t *keys, size_t count, HlcArena arena);
 extern bool hlc_set_has(const HlcSet *set, uint64_t key);
+extern size_t hlc_set_count(const HlcSet *set);
 
-/* Makes room for `count` keys in all. */
-extern void hlc_set_reserve(HlcSet *set, size_t count, HlcArena arena);
+/* Makes room for `count` keys in all, as a list until it holds `list_limit`. */
+extern void hlc_set_reserve(HlcSet *set, size_t count, size_t list_limit, HlcArena arena);
 
-/* The keys in no particular order, in scratch memory that the caller frees. */
-extern uint64_t *hlc_set_keys(const HlcSet *set);
+/* Makes a list a table, so that `count` has no repeats. */
+extern void hlc_set_end_list(HlcSet *set);
+
+/* The distinct keys in no particular order, in scratch memory that the caller frees. */
+extern uint64_t *hlc_set_keys(const HlcSet *set, size_t *count);
 
 extern HlcSet hlc_set_copy(const HlcSet *set, HlcArena arena);
 extern size_t hlc_set_memory(const HlcSet *set);

@@ -83,7 +83,9 @@ hlc_sketch_reserve(HlcSketch *sketch, size_t key_count)
 		dense_size = hlc_column_count(params);
 	if (dense_size > 0)
 		key_count = HLC_MAX(dense_size / sizeof(uint64_t) * 3 / 4, sketch->exact_limit);
-	hlc_set_reserve(&sketch->set, key_count, sketch->arena);
+
+	/* A list's repeats must never push the count past the exact limit. */
+	hlc_set_reserve(&sketch->set, key_count, sketch->exact_limit, sketch->arena);
 }
 
 void
@@ -92,8 +94,8 @@ hlc_sketch_drop_hashes(HlcSketch *sketch)
 	if (sketch->form != HLC_FORM_EMPTY && sketch->form != HLC_FORM_HASHES)
 		return;
 
-	size_t count = sketch->set.count;
-	uint64_t *hashes = count > 0 ? hlc_set_keys(&sketch->set) : NULL;
+	size_t count = 0;
+	uint64_t *hashes = sketch->set.count > 0 ? hlc_set_keys(&sketch->set, &count) : NULL;
 
 	hlc_set_free(&sketch->set);
 	sketch->form = HLC_FORM_CELLS;
@@ -117,9 +119,10 @@ registers_of_cells(const HlcSketch *sketch, HlcArena arena)
 
 	if (sketch->set.count > 0)
 	{
-		uint64_t *cells = hlc_set_keys(&sketch->set);
+		size_t count;
+		uint64_t *cells = hlc_set_keys(&sketch->set, &count);
 
-		for (size_t i = 0; i < sketch->set.count; i++)
+		for (size_t i = 0; i < count; i++)
 			hlc_registers_raise(registers, (HlcCell) cells[i]);
 		hlc_host_free(cells);
 	}
@@ -158,7 +161,7 @@ hlc_sketch_add_cells(HlcSketch *sketch, const HlcCell *cells, size_t count)
 			hlc_registers_raise(registers, cells[i]);
 		return;
 	}
-	hlc_set_reserve(&sketch->set, count, sketch->arena);
+	hlc_set_reserve(&sketch->set, count, 0, sketch->arena);
 	for (size_t i = 0; i < count; i++)
 		if (hlc_cell_level(cells[i]) != 0)
 			hlc_set_add(&sketch->set, cells[i], sketch->arena);
@@ -235,7 +238,7 @@ hlc_sketch_cells(const HlcSketch *sketch, size_t *count)
 		return cells;
 	}
 
-	uint64_t *keys = hlc_set_keys(&sketch->set);
+	uint64_t *keys = hlc_set_keys(&sketch->set, &most);
 
 	hlc_sort(keys, most);
 	*count = 0;
@@ -264,10 +267,11 @@ static HlcBuffer
 write_hashes(const HlcSketch *sketch)
 {
 	HlcParams params = sketch->params;
-	uint64_t *hashes = hlc_set_keys(&sketch->set);
+	size_t count;
+	uint64_t *hashes = hlc_set_keys(&sketch->set, &count);
 	HlcBuffer buffer = params.format == HLC_BITMAP
-						   ? hlc_tokens_write(hashes, sketch->set.count, hlc_header_size(params))
-						   : hlc_explicit_write(params, hashes, sketch->set.count);
+						   ? hlc_tokens_write(hashes, count, hlc_header_size(params))
+						   : hlc_explicit_write(params, hashes, count);
 
 	hlc_host_free(hashes);
 	return with_header(buffer, params, HLC_EXPLICIT);

@@ -42,15 +42,16 @@ make_undefined(HlcSketch *sketch)
 	sketch->form = HLC_FORM_UNDEFINED;
 }
 
+/* Hashes that a sketch of the same format kept. */
 static void
 add_hashes(HlcSketch *sketch, const uint64_t *hashes, size_t count)
 {
 	if (sketch->form == HLC_FORM_EMPTY)
 		sketch->form = HLC_FORM_HASHES;
-	if (sketch->form == HLC_FORM_HASHES)
-		hlc_set_reserve(&sketch->set, HLC_MIN(sketch->set.count + count, sketch->exact_limit + 1),
-						sketch->arena);
-	hlc_sketch_add_many(sketch, hashes, count);
+	if (sketch->form == HLC_FORM_HASHES && sketch->set.count + count <= sketch->exact_limit)
+		hlc_set_add_many(&sketch->set, hashes, count, sketch->arena);
+	else
+		hlc_sketch_add_many(sketch, hashes, count);
 }
 
 static void
@@ -129,9 +130,10 @@ merge_content(HlcSketch *sketch, const HlcSketch *other)
 	}
 	else if (other->form == HLC_FORM_HASHES)
 	{
-		uint64_t *hashes = hlc_set_keys(&other->set);
+		size_t count;
+		uint64_t *hashes = hlc_set_keys(&other->set, &count);
 
-		add_hashes(sketch, hashes, other->set.count);
+		add_hashes(sketch, hashes, count);
 		hlc_host_free(hashes);
 	}
 	else

@@ -38,6 +38,7 @@ union_of(uint64_t *seed, const HlcSketch *a, const HlcSketch *b, HlcJoin join)
 	HlcSketch result = hlc_sketch_absent(HLC_SCRATCH);
 
 	assert_int_equal(unite_somehow(seed, &result, a, join), HLC_OK);
+	hlc_sketch_reserve(&result, random_size(seed, 12));
 	assert_int_equal(unite_somehow(seed, &result, b, join), HLC_OK);
 	return result;
 }

@@ -105,7 +105,7 @@ hlc_sketch_estimate(const HlcSketch *sketch, HlcEstimator estimator)
 	switch (sketch->form)
 	{
 		case HLC_FORM_HASHES:
-			return sketch->set.count;
+			return (double) hlc_set_count(&sketch->set);
 		case HLC_FORM_REGISTERS:
 			return estimate_registers(sketch->registers, sketch->params, estimator);
 		case HLC_FORM_PLANES:

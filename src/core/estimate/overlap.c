@@ -28,10 +28,11 @@ certain_overlap(double shared, double size_a, double size_b)
 static uint64_t *
 common_hashes(const HlcSketch *a, const HlcSketch *b, size_t *count)
 {
-	uint64_t *hashes = hlc_set_keys(&a->set);
+	size_t held;
+	uint64_t *hashes = hlc_set_keys(&a->set, &held);
 
 	*count = 0;
-	for (size_t i = 0; i < a->set.count; i++)
+	for (size_t i = 0; i < held; i++)
 	{
 		hashes[*count] = hashes[i];
 		*count += hlc_set_has(&b->set, hashes[i]);
@@ -241,7 +242,8 @@ hlc_overlap(HlcSketch *sketches, int count, double confidence)
 {
 	if (count == 2 && sketches[0].form == HLC_FORM_HASHES && sketches[1].form == HLC_FORM_HASHES)
 		return certain_overlap((double) count_common(&sketches[0], &sketches[1]),
-							   sketches[0].set.count, sketches[1].set.count);
+							   (double) hlc_set_count(&sketches[0].set),
+							   (double) hlc_set_count(&sketches[1].set));
 
 	Operands operands = gather_operands(sketches, count);
 	HlcOverlap overlap =

@@ -45,9 +45,8 @@ list_cells(Source *source, HlcParams params)
 		source->cells = hlc_sketch_cells(sketch, &source->cell_count);
 	else if (sketch->form == HLC_FORM_HASHES)
 	{
-		uint64_t *hashes = hlc_set_keys(&sketch->set);
+		uint64_t *hashes = hlc_set_keys(&sketch->set, &source->cell_count);
 
-		source->cell_count = sketch->set.count;
 		source->cells = hlc_host_alloc(HLC_SCRATCH, source->cell_count * sizeof(HlcCell));
 		for (size_t i = 0; i < source->cell_count; i++)
 			source->cells[i] = hlc_cell_of_key(params, hashes[i]);
