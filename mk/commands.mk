@@ -17,4 +17,4 @@ demo:
 
 lint:
 	@$(INSTALL_PACKAGES) build test lint $(CROSS_ARCHITECTURES)
-	@$(MAKE) $(PARALLEL) --keep-going lint-c lint-python lint-shell
+	@$(MAKE) $(PARALLEL) --keep-going lint-layout lint-c lint-python lint-shell

@@ -10,7 +10,7 @@ SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
 # $(call check,COMMAND,FILES) does nothing for no files.
 check = $(if $(2),$(1) $(2))
 
-.PHONY: format lint-c lint-python lint-shell
+.PHONY: format lint-layout lint-c lint-python lint-shell
 
 format:
 	@$(call check,clang-format -i,$(C_FILES))
@@ -26,6 +26,8 @@ lint-shell:
 
 lint-c: $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES))) \
 		$(patsubst %.c,build/lint/%.o,$(filter $(SOURCES),$(C_FILES)))
+
+lint-layout:
 	@$(call check,clang-format --dry-run --Werror,$(C_FILES))
 
 HEADER_FILES = $(shell find src test -name '*.h')
