@@ -7,7 +7,9 @@
 #include "utils/guc.h"
 
 #include "pg/compat.h"
+#include "pg/force_groupagg.h"
 #include "pg/settings.h"
+#include "scan/scan.h"
 
 PG_MODULE_MAGIC;
 
@@ -17,5 +19,7 @@ void
 _PG_init(void)
 {
 	settings_init();
+	force_groupagg_init();
+	scan_init();
 	MarkGUCPrefixReserved("hll");
 }

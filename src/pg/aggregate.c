@@ -235,9 +235,3 @@ return_count(const HlcSketch *sketch)
 
 SQL_FUNCTION(hll_pack, return_sketch(fcinfo, state_argument(fcinfo, 0)));
 SQL_FUNCTION(hll_count_final, return_count(state_argument(fcinfo, 0)));
-
-/*
- * The transition functions' planner support. It answers nothing, but calling it loads this library
- * in time for the batch scan to plan a connection's first query.
- */
-SQL_FUNCTION(hll_planner_support, PointerGetDatum(NULL));

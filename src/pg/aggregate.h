@@ -38,6 +38,8 @@ extern const AggregateKind merge_aggregate;
 /* The kind of aggregate that has this transition function, or NULL if it is not ours. */
 extern const AggregateKind *aggregate_kind(PGFunction transition);
 
+extern PGDLLEXPORT Datum hll_serialize(PG_FUNCTION_ARGS);
+
 /* A bytea for hll_deserialize(). The sketch must not be absent. */
 extern Datum serialize_state(const HlcSketch *sketch);
 

@@ -15,6 +15,19 @@
 #define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
 #endif
 
+#if PG_VERSION_NUM < 160000
+#define TUPLES_RETURNED(status) ((status)->t_counts.t_tuples_returned)
+#define GROUP_CLAUSE(root) ((root)->parse->groupClause)
+#else
+#define TUPLES_RETURNED(status) ((status)->counts.tuples_returned)
+#define GROUP_CLAUSE(root) ((root)->processed_groupClause)
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#endif
+
 /* Before 16, every input error is a hard one. */
 #if PG_VERSION_NUM < 160000
 #define errsave(escontext, ...) ereport(ERROR, __VA_ARGS__)

@@ -135,7 +135,7 @@ hash_send_form(PG_FUNCTION_ARGS)
 	return hash_span(fcinfo, varlena_bytes(PointerGetDatum(sent)));
 }
 
-static PGFunction
+PGFunction
 hash_function_for(Oid type)
 {
 	int16 length;

@@ -19,6 +19,9 @@ extern PGDLLEXPORT Datum hll_hash_any(PG_FUNCTION_ARGS);
 /* (value) */
 extern PGDLLEXPORT Datum hll_hash(PG_FUNCTION_ARGS);
 
+/* What hll_hash_any comes down to for a type: one of the above, or a private function. */
+extern PGFunction hash_function_for(Oid type);
+
 /*
  * Whether hashing a key of `size` bytes with this seed draws a warning. A negative size, as in
  * pg_type.typlen, asks about keys of every size.

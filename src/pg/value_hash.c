@@ -176,6 +176,12 @@ value_hasher_create(Oid type, Oid collation, MemoryContext context)
 	return hasher;
 }
 
+bool
+value_hasher_keeps_value(const ValueHasher *hasher)
+{
+	return hasher->hash == hash_hashval;
+}
+
 Oid
 argument_type(FunctionCallInfo fcinfo, int argument)
 {

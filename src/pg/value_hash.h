@@ -25,6 +25,9 @@ struct ValueHasher
 /* Raises an error for a type that cannot be hashed. An hll_hashval hashes to itself. */
 extern ValueHasher *value_hasher_create(Oid type, Oid collation, MemoryContext context);
 
+/* Whether the type is hll_hashval, or a domain over it. */
+extern bool value_hasher_keeps_value(const ValueHasher *hasher);
+
 /* The type of a polymorphic argument. Raises an error if the caller gave no expression tree. */
 extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
 

@@ -1,0 +1,341 @@
+/*
+ * aggregates.c
+ *		Our aggregates over a batch, and the counts, sums and extremes that stand beside them.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_aggregate.h"
+#include "nodes/makefuncs.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/syscache.h"
+
+#include "scan/aggregates.h"
+#include "scan/filter.h"
+#include "scan/hashing.h"
+
+#define CACHE_LINE_BYTES 64
+
+typedef enum Operation
+{
+	OPERATION_NONE,
+	OPERATION_ADD,
+	OPERATION_UNITE,
+	OPERATION_COUNT,
+	OPERATION_SUM,
+	OPERATION_MIN,
+	OPERATION_MAX,
+	OPERATION_FIRST,
+} Operation;
+
+/* The state of all but our own aggregates. */
+typedef struct Total
+{
+	int64 count; /* of values; for OPERATION_FIRST, 1 once it has a value and -1 a NULL */
+	int64 value;
+} Total;
+
+struct Aggregate
+{
+	AggregateCall call;
+	Operation operation;
+	size_t offset;
+	MemoryContext memory;
+	Evaluator *evaluator;
+	List *filter;
+	Operand *operand;
+
+	/* For OPERATION_ADD */
+	BatchHasher *hasher;
+	HlcSketch blank; /* absent until there is a row, since bad parameters fail only then */
+};
+
+/* Those whose result is exact in any order, and whose partial state is a signed integer. */
+static Operation
+builtin_operation(Oid aggregate)
+{
+	switch (aggregate)
+	{
+		case F_COUNT_:
+		case F_COUNT_ANY:
+			return OPERATION_COUNT;
+		case F_SUM_INT2:
+		case F_SUM_INT4:
+			return OPERATION_SUM;
+		case F_MIN_INT2:
+		case F_MIN_INT4:
+		case F_MIN_INT8:
+		case F_MIN_DATE:
+		case F_MIN_TIMESTAMP:
+		case F_MIN_TIMESTAMPTZ:
+			return OPERATION_MIN;
+		case F_MAX_INT2:
+		case F_MAX_INT4:
+		case F_MAX_INT8:
+		case F_MAX_DATE:
+		case F_MAX_TIMESTAMP:
+		case F_MAX_TIMESTAMPTZ:
+			return OPERATION_MAX;
+		default:
+			return OPERATION_NONE;
+	}
+}
+
+/* Users' own aggregates count too, if they have our transition and serial functions. */
+static const AggregateKind *
+kind_of_aggregate(Oid aggregate)
+{
+	HeapTuple row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
+
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for aggregate %u", aggregate);
+
+	Oid transition = ((Form_pg_aggregate) GETSTRUCT(row))->aggtransfn;
+	Oid serial = ((Form_pg_aggregate) GETSTRUCT(row))->aggserialfn;
+
+	ReleaseSysCache(row);
+	if (extension_function(serial) != hll_serialize)
+		return NULL;
+	return aggregate_kind(extension_function(transition));
+}
+
+static Expr *
+argument(const Aggref *aggref, int position)
+{
+	return list_nth_node(TargetEntry, aggref->args, position)->expr;
+}
+
+bool
+aggregate_recognise(Expr *expression, AggregateCall *call)
+{
+	*call = (AggregateCall){.value = expression, .state_size = sizeof(Total)};
+	if (!IsA(expression, Aggref))
+		return IsA(expression, Var);
+
+	const Aggref *aggref = (const Aggref *) expression;
+
+	call->aggref = aggref;
+	call->conditions = make_ands_implicit(aggref->aggfilter);
+	if (aggref->aggorder != NIL || aggref->aggdistinct != NIL || aggref->aggkind != AGGKIND_NORMAL)
+		return false;
+	if (builtin_operation(aggref->aggfnoid) != OPERATION_NONE)
+	{
+		call->value = aggref->aggstar ? NULL : argument(aggref, 0);
+		return true;
+	}
+
+	call->kind = kind_of_aggregate(aggref->aggfnoid);
+	if (call->kind == NULL)
+		return false;
+	call->value = argument(aggref, call->kind->value_argument);
+	call->state_size = sizeof(HlcSketch);
+	for (int i = 0; i < list_length(aggref->args); i++)
+		if (i != call->kind->value_argument && !IsA(argument(aggref, i), Const))
+			return false;
+	return true;
+}
+
+Aggregate *
+aggregate_create(Evaluator *evaluator, const AggregateCall *call, size_t offset,
+				 MemoryContext memory)
+{
+	Aggregate *aggregate = palloc(sizeof(Aggregate));
+
+	*aggregate = (Aggregate){.call = *call,
+							 .offset = offset,
+							 .memory = memory,
+							 .evaluator = evaluator,
+							 .filter = filter_create(evaluator, call->conditions),
+							 .blank = hlc_sketch_absent(memory)};
+	if (call->aggref == NULL)
+		aggregate->operation = OPERATION_FIRST;
+	else if (call->kind == NULL)
+		aggregate->operation = builtin_operation(call->aggref->aggfnoid);
+	else
+		aggregate->operation = call->kind->input == INPUT_SKETCH ? OPERATION_UNITE : OPERATION_ADD;
+
+	if (aggregate->operation == OPERATION_ADD)
+		aggregate->hasher =
+			batch_hasher_create(evaluator, call->aggref, call->kind->input, call->value);
+	else if (call->value != NULL)
+		aggregate->operand = operand_create(evaluator, call->value);
+	return aggregate;
+}
+
+static void
+prepare_blank(Aggregate *aggregate)
+{
+	const AggregateCall *call = &aggregate->call;
+	int count = list_length(call->aggref->args);
+	NullableDatum *arguments = palloc0(count * sizeof(NullableDatum));
+
+	for (int i = 0; i < count; i++)
+		if (i != call->kind->value_argument)
+		{
+			const Const *parameter = castNode(Const, argument(call->aggref, i));
+
+			arguments[i] = (NullableDatum){parameter->constvalue, parameter->constisnull};
+		}
+	aggregate->blank = hlc_sketch_empty(
+		batch_hasher_prepare(aggregate->hasher, call->kind->params(arguments, count)),
+		aggregate->memory);
+}
+
+static inline HlcSketch *
+started_sketch(const Aggregate *aggregate, char *states)
+{
+	HlcSketch *sketch = (HlcSketch *) (states + aggregate->offset);
+
+	if (unlikely(sketch->form == HLC_FORM_ABSENT))
+		*sketch = aggregate->blank;
+	return sketch;
+}
+
+static void
+add_rows(Aggregate *aggregate, const Selection *selection, char *const *states, bool one_group)
+{
+	uint64 keys[BATCH_MAX_ROWS];
+
+	if (aggregate->blank.form == HLC_FORM_ABSENT)
+		prepare_blank(aggregate);
+
+	const Selection *hashed = batch_hasher_run(aggregate->hasher, selection, keys);
+
+	if (one_group)
+	{
+		hlc_sketch_add_many(started_sketch(aggregate, states[selection->rows[0]]), keys,
+							hashed->count);
+		return;
+	}
+	for (int i = 0, count = hashed->count; i < count; i++)
+		hlc_sketch_add(started_sketch(aggregate, states[hashed->rows[i]]), keys[i]);
+
+	/* A row whose value is NULL still gives its group a sketch. */
+	if (hashed->count < selection->count)
+		for (int i = 0; i < selection->count; i++)
+			(void) started_sketch(aggregate, states[selection->rows[i]]);
+}
+
+static void
+unite_rows(Aggregate *aggregate, const Selection *selection, char *const *states)
+{
+	operand_load(aggregate->operand, selection);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+		HlcSketch *sketch = (HlcSketch *) (states[row] + aggregate->offset);
+		bool is_null;
+		Datum value = operand_value(aggregate->operand, row, &is_null);
+
+		if (is_null)
+			continue;
+		if (sketch->form == HLC_FORM_ABSENT)
+			*sketch = aggregate->blank;
+		absorb_datum(sketch, value, aggregate->call.kind->join);
+		evaluator_forget_row(aggregate->evaluator);
+	}
+}
+
+static inline Total *
+total_in(const Aggregate *aggregate, char *states)
+{
+	return (Total *) (states + aggregate->offset);
+}
+
+static void
+count_rows(Aggregate *aggregate, const Selection *selection, char *const *states, bool one_group)
+{
+	if (one_group)
+		total_in(aggregate, states[selection->rows[0]])->count += selection->count;
+	else
+		for (int i = 0; i < selection->count; i++)
+			total_in(aggregate, states[selection->rows[i]])->count++;
+}
+
+static void
+total_rows(Aggregate *aggregate, const Selection *selection, char *const *states)
+{
+	Operation operation = aggregate->operation;
+
+	operand_load(aggregate->operand, selection);
+	for (int i = 0; i < selection->count; i++)
+	{
+		Total *total = total_in(aggregate, states[selection->rows[i]]);
+		bool is_null;
+		int64 value = (int64) operand_value(aggregate->operand, selection->rows[i], &is_null);
+
+		if (is_null)
+			continue;
+		if (total->count++ == 0)
+			total->value = value;
+		else if (operation == OPERATION_SUM)
+			total->value += value;
+		else if (operation == OPERATION_MIN)
+			total->value = Min(total->value, value);
+		else if (operation == OPERATION_MAX)
+			total->value = Max(total->value, value);
+	}
+}
+
+static void
+keep_first_values(Aggregate *aggregate, const Selection *selection, char *const *states)
+{
+	Operand *column = aggregate->operand;
+	MemoryContext previous = MemoryContextSwitchTo(aggregate->memory);
+
+	operand_load(column, selection);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+		Total *total = total_in(aggregate, states[row]);
+
+		if (total->count != 0)
+			continue;
+		total->count = vector_is_null(column->vector, row) ? -1 : 1;
+		if (total->count > 0)
+			total->value =
+				(int64) datumCopy(column->vector->values[row], column->by_value, column->length);
+	}
+	MemoryContextSwitchTo(previous);
+}
+
+void
+aggregate_advance(Aggregate *aggregate, char *const *states, bool one_group)
+{
+	const Selection *selection = &aggregate->evaluator->batch->live;
+	Selection filtered;
+
+	if (aggregate->filter != NIL)
+	{
+		filtered = *selection;
+		selection = &filtered;
+		filter_apply(aggregate->filter, &filtered);
+		if (filtered.count == 0)
+			return;
+	}
+	if (aggregate->operation == OPERATION_ADD)
+		add_rows(aggregate, selection, states, one_group);
+	else if (aggregate->operation == OPERATION_UNITE)
+		unite_rows(aggregate, selection, states);
+	else if (aggregate->operation == OPERATION_FIRST)
+		keep_first_values(aggregate, selection, states);
+	else if (aggregate->operand == NULL)
+		count_rows(aggregate, selection, states, one_group);
+	else
+		total_rows(aggregate, selection, states);
+}
+
+Datum
+aggregate_partial(const Aggregate *aggregate, const char *states, bool *is_null)
+{
+	const HlcSketch *sketch = (const HlcSketch *) (states + aggregate->offset);
+	const Total *total = (const Total *) (states + aggregate->offset);
+
+	if (aggregate->call.kind != NULL)
+	{
+		*is_null = sketch->form == HLC_FORM_ABSENT;
+		return *is_null ? (Datum) 0 : serialize_state(sketch);
+	}
+	*is_null = aggregate->operation != OPERATION_COUNT && total->count <= 0;
+	return Int64GetDatum(aggregate->operation == OPERATION_COUNT ? total->count : total->value);
+}

@@ -1,0 +1,42 @@
+/*
+ * aggregates.h
+ *		The aggregates that the scan can compute, and their partial states.
+ */
+#ifndef HLL_SCAN_AGGREGATES_H
+#define HLL_SCAN_AGGREGATES_H
+
+#include "pg/aggregate.h"
+#include "scan/operand.h"
+
+/*
+ * What the planner and the executor need to know about a call. A column that is not grouped by,
+ * such as one that depends on a grouped primary key, counts as a call for its first value.
+ */
+typedef struct AggregateCall
+{
+	const Aggref *aggref;	   /* NULL for such a column */
+	const AggregateKind *kind; /* NULL unless it is one of ours */
+	Expr *value;			   /* NULL for count(*) */
+	List *conditions;		   /* of FILTER */
+	size_t state_size;
+} AggregateCall;
+
+typedef struct Aggregate Aggregate;
+
+/* Returns false for a call that the scan cannot compute. */
+extern bool aggregate_recognise(Expr *expression, AggregateCall *call);
+
+/*
+ * Its state will lie `offset` bytes into each group's, and is all zeros before the first row. What
+ * the state allocates goes to `memory`.
+ */
+extern Aggregate *aggregate_create(Evaluator *evaluator, const AggregateCall *call, size_t offset,
+								   MemoryContext memory);
+
+/* Adds the live rows to their groups' `states`. `one_group` says that these are all the same. */
+extern void aggregate_advance(Aggregate *aggregate, char *const *states, bool one_group);
+
+/* A group's partial result, as the Finalize step takes it. */
+extern Datum aggregate_partial(const Aggregate *aggregate, const char *states, bool *is_null);
+
+#endif

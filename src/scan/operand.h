@@ -1,0 +1,81 @@
+/*
+ * operand.h
+ *		The values of an expression for the rows of a batch.
+ */
+#ifndef HLL_SCAN_OPERAND_H
+#define HLL_SCAN_OPERAND_H
+
+#include "nodes/execnodes.h"
+#include "utils/memutils.h"
+
+#include "scan/batch.h"
+#include "scan/calendar.h"
+
+/* What the operands of one scan share. Batches are worked on in `context`'s per-tuple memory. */
+typedef struct Evaluator
+{
+	PlanState *node;
+	Batch *batch;
+	ExprContext *context;
+	double table_rows; /* an estimate */
+	List *calendars;
+} Evaluator;
+
+typedef struct Operand
+{
+	Evaluator *evaluator;
+	int16 length; /* of its type */
+	bool by_value;
+
+	/*
+	 * Where operand_load() leaves the values. NULL for computed values that are passed by
+	 * reference: they can be of any size, so only one exists at a time.
+	 */
+	Vector *vector;
+
+	AttrNumber last_column;
+	List *columns;	  /* the numbers of those that `state` reads */
+	ExprState *state; /* NULL for a plain column */
+
+	/* Set for a truncation */
+	Calendar *calendar;
+	struct Operand *moment;
+} Operand;
+
+extern Evaluator *evaluator_create(ScanState *node);
+
+/* Frees what is large and can be made again, since a plan can have a scan for each partition. */
+extern void evaluator_release(Evaluator *evaluator);
+
+/* Checks EXECUTE on the functions of an expression that is then worked out in another way. */
+extern void check_privileges(Expr *expression);
+
+/* Whether an expression is a column or a truncation of one, and so needs no call for each row. */
+extern bool operand_is_batched(Expr *expression);
+
+extern Operand *operand_create(Evaluator *evaluator, Expr *expression);
+
+/* Makes the values of some live rows ready for operand_value(). */
+extern void operand_load(Operand *operand, const Selection *selection);
+
+/* Runs PostgreSQL's evaluator on one loaded row. It first frees what the row before left. */
+extern Datum operand_evaluate(Operand *operand, int row, bool *is_null);
+
+static inline Datum
+operand_value(Operand *operand, int row, bool *is_null)
+{
+	if (operand->vector == NULL)
+		return operand_evaluate(operand, row, is_null);
+	*is_null = vector_is_null(operand->vector, row);
+	return operand->vector->values[row];
+}
+
+/* Frees what work on a row has left, such as a detoasted value. */
+static inline void
+evaluator_forget_row(Evaluator *evaluator)
+{
+	if (!evaluator->context->ecxt_per_tuple_memory->isReset)
+		MemoryContextReset(evaluator->context->ecxt_per_tuple_memory);
+}
+
+#endif
