@@ -5,6 +5,9 @@
 #include "postgres.h"
 
 #include "executor/nodeAgg.h"
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/memutils.h"
 
 #include "core/estimate/cardinality.h"
 #include "core/state.h"
@@ -82,24 +85,51 @@ blank_sketch(FunctionCallInfo fcinfo, const AggregateKind *kind, MemoryContext c
 }
 
 static HlcSketch *
-new_state(HlcSketch sketch)
+new_state(HlcSketch sketch, MemoryContext context)
 {
-	HlcSketch *state = MemoryContextAlloc(sketch.arena, sizeof(HlcSketch));
+	HlcSketch *state = MemoryContextAlloc(context, sizeof(HlcSketch));
 
 	*state = sketch;
 	return state;
+}
+
+/* The node, if the current group is in its hash table; otherwise NULL. */
+static const AggState *
+hashing_node(FunctionCallInfo fcinfo)
+{
+	const AggState *agg = (const AggState *) fcinfo->context;
+
+	return IsA(agg, AggState) && agg->curaggcontext == agg->hashcontext ? agg : NULL;
+}
+
+/*
+ * A hashed group's key and state lie in `context`. Its sketch's content goes in a child that all
+ * groups share, so that what every row must visit stays close together, in the cache.
+ */
+static MemoryContext
+content_context(FunctionCallInfo fcinfo, MemoryContext context)
+{
+	static const char name[] = "hll sketches";
+
+	if (hashing_node(fcinfo) == NULL)
+		return context;
+	if (context->firstchild != NULL && context->firstchild->name == name)
+		return context->firstchild;
+
+	/* Small blocks, as the node's own, so that the last one does not overshoot work_mem. */
+	size_t block_size = pg_prevpower2_32(Min(Max(work_mem / 16, 32), 8192)) * (size_t) 1024;
+
+	return AllocSetContextCreateInternal(context, name, ALLOCSET_DEFAULT_MINSIZE,
+										 ALLOCSET_DEFAULT_INITSIZE, block_size);
 }
 
 /* The rows that a new group of a hash table can expect, or 0 for any other group. */
 static double
 rows_per_hashed_group(FunctionCallInfo fcinfo)
 {
-	if (!IsA(fcinfo->context, AggState))
-		return 0;
+	const AggState *agg = hashing_node(fcinfo);
 
-	const AggState *agg = (const AggState *) fcinfo->context;
-
-	if (agg->curaggcontext != agg->hashcontext)
+	if (agg == NULL)
 		return 0;
 
 	/* The groups met so far correct a plan that expected too few. */
@@ -127,12 +157,11 @@ reserve_for_group(FunctionCallInfo fcinfo, HlcSketch *state)
 }
 
 static pg_noinline HlcSketch *
-start_adding(FunctionCallInfo fcinfo, const AggregateKind *kind)
+start_group(FunctionCallInfo fcinfo, const AggregateKind *kind)
 {
-	HlcSketch *state = new_state(blank_sketch(fcinfo, kind, aggregate_context(fcinfo)));
+	MemoryContext context = aggregate_context(fcinfo);
 
-	reserve_for_group(fcinfo, state);
-	return state;
+	return new_state(blank_sketch(fcinfo, kind, content_context(fcinfo, context)), context);
 }
 
 /* The first row sets the parameters, even if its value is NULL. */
@@ -142,7 +171,10 @@ add_row(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	HlcSketch *state = state_argument(fcinfo, 0);
 
 	if (unlikely(state == NULL))
-		state = start_adding(fcinfo, kind);
+	{
+		state = start_group(fcinfo, kind);
+		reserve_for_group(fcinfo, state);
+	}
 	if (!value_argument(fcinfo, kind).isnull)
 		hlc_sketch_add(state, key_argument(fcinfo, kind, state->params));
 	PG_RETURN_POINTER(state);
@@ -156,8 +188,7 @@ unite(FunctionCallInfo fcinfo, const AggregateKind *kind, bool stored)
 		return return_argument(fcinfo, fcinfo->args[0]);
 
 	bool first = PG_ARGISNULL(0);
-	HlcSketch *state =
-		first ? new_state(hlc_sketch_absent(aggregate_context(fcinfo))) : state_argument(fcinfo, 0);
+	HlcSketch *state = first ? start_group(fcinfo, kind) : state_argument(fcinfo, 0);
 
 	if (stored)
 		absorb_datum(state, PG_GETARG_DATUM(1), kind->join);
@@ -213,7 +244,7 @@ Datum
 hll_deserialize(PG_FUNCTION_ARGS)
 {
 	const bytea *bytes = bytes_of_datum(PG_GETARG_DATUM(0));
-	HlcSketch *state = new_state(hlc_sketch_absent(CurrentMemoryContext));
+	HlcSketch *state = new_state(hlc_sketch_absent(CurrentMemoryContext), CurrentMemoryContext);
 	HlcStatus status =
 		hlc_state_read(state, (const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
 
