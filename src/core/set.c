@@ -5,13 +5,15 @@
 #include "core/set.h"
 
 #define MIN_LOG2_SLOTS 4
-#define PROBES_PER_POLL 1024
 
 /* Smaller tables grow fourfold: rehashing them costs more than their memory does. */
 #define DOUBLING_LOG2_SLOTS 8
 
 /* Of the table of a list's positions that finds its repeats. */
 #define LOG2_LIST_SLOTS 11
+
+/* Drawn once in a process. Without it, chosen keys could all collide and take quadratic time. */
+static uint64_t secret;
 
 static inline size_t
 slot_count(const HlcSet *set)
@@ -34,7 +36,7 @@ home_slot(uint64_t key, int log2_slots)
 {
 	uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15) + ((uint64_t) log2_slots << 40);
 
-	return (key ^ key >> 29) * multiplier >> (64 - log2_slots);
+	return (key ^ key >> 29 ^ secret) * multiplier >> (64 - log2_slots);
 }
 
 /* The slot that holds the key or would. One test finds both, so repeats cost no misprediction. */
@@ -43,12 +45,8 @@ find_slot(const HlcSet *set, uint64_t key)
 {
 	size_t slot = home_slot(key, set->log2_slots);
 
-	for (unsigned probes = 1; HLC_MIN(set->slots[slot], set->slots[slot] ^ key) != 0; probes++)
-	{
+	while (HLC_MIN(set->slots[slot], set->slots[slot] ^ key) != 0)
 		slot = (slot + 1) & (slot_count(set) - 1);
-		if (HLC_UNLIKELY(probes % PROBES_PER_POLL == 0))
-			hlc_host_poll();
-	}
 	return &set->slots[slot];
 }
 
@@ -95,6 +93,8 @@ hlc_set_reserve(HlcSet *set, size_t count, size_t list_limit, HlcArena arena)
 {
 	if (count <= capacity(set->log2_slots))
 		return;
+	while (HLC_UNLIKELY(secret == 0))
+		hlc_host_random(&secret, sizeof(secret));
 
 	HlcSet grown = {.log2_slots = MIN_LOG2_SLOTS,
 					.list_limit = (uint8_t) HLC_MIN(list_limit, UINT8_MAX)};

@@ -76,10 +76,46 @@ both_agree_with_qsort(void **state)
 	}
 }
 
+/* The key that the mix, but for its secret, would turn into `mixed`. */
+static uint64_t
+unmix(uint64_t mixed, int log2_slots)
+{
+	uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15) + ((uint64_t) log2_slots << 40);
+	uint64_t inverse = 1;
+
+	for (int step = 0; step < 6; step++)
+		inverse *= 2 - multiplier * inverse;
+	mixed *= inverse;
+	return mixed ^ mixed >> 29 ^ mixed >> 58;
+}
+
+static void
+chosen_keys_do_not_pile_up(void **state)
+{
+	const int log2_slots = 14;
+
+	/* Keys that would share a slot, then counters in each part of the word. */
+	for (int shift = -1; shift <= 64 - log2_slots; shift++, host_free_all())
+	{
+		HlcSet set = {0};
+		size_t run = 0;
+
+		for (uint64_t i = 1; i <= 1U << (log2_slots - 1); i++)
+			hlc_set_add(&set, shift < 0 ? unmix(i, log2_slots) : i << shift, HLC_SCRATCH);
+		assert_int_equal(set.log2_slots, log2_slots);
+		for (size_t slot = 0; slot < 1U << log2_slots; slot++)
+		{
+			run = set.slots[slot] != 0 ? run + 1 : 0;
+			assert_in_range(run, 0, 300);
+		}
+	}
+}
+
 int
 main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(both_agree_with_qsort)};
+	const struct CMUnitTest tests[] = {cmocka_unit_test(both_agree_with_qsort),
+									   cmocka_unit_test(chosen_keys_do_not_pile_up)};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
