@@ -3,8 +3,9 @@
  *		The two stacks.
  *
  * A union for every suffix of n inputs is n dense sketches. Where that is too much, the front keeps
- * one in every sqrt(n), and fills in a stretch between two when the head reaches it. That applies
- * each input once more, and holds 2 sqrt(n) sketches.
+ * checkpoints: f of them across the inputs, f more within the stretch nearest the head, and so on
+ * down to single inputs. It fills in a stretch when the head reaches it. With k such tiers, f is
+ * the k-th root of n, each input is applied k times, and fewer than k f sketches are held.
  */
 #include "core/queue.h"
 
@@ -72,9 +73,9 @@ push_suffix(HlcQueue *queue)
 	return top;
 }
 
-/* Extends the front to the head: a suffix every `stride` inputs, and all in the last stretch. */
+/* Pushes suffixes until one starts at the head. */
 static void
-extend_front(HlcQueue *queue, uint64_t stride)
+extend_front(HlcQueue *queue)
 {
 	uint64_t start =
 		queue->front_count > 0 ? queue->front[queue->front_count - 1].start : queue->split;
@@ -83,8 +84,11 @@ extend_front(HlcQueue *queue, uint64_t stride)
 	{
 		HlcSuffix *top = push_suffix(queue);
 		uint64_t next = start - 1 - queue->head;
+		uint64_t stride = 1;
 
-		start = queue->head + (next < stride ? next : next - next % stride);
+		while (stride * queue->fanout <= next)
+			stride *= queue->fanout;
+		start = queue->head + next - next % stride;
 		while (top->start > start)
 		{
 			queue->apply(&top->sketch, *input_at(queue, --top->start));
@@ -93,26 +97,44 @@ extend_front(HlcQueue *queue, uint64_t stride)
 	}
 }
 
+/* That of the fewest tiers which hold at most `allowed` suffixes, or failing that 2. */
+static uint64_t
+choose_fanout(uint64_t count, size_t allowed)
+{
+	uint64_t fanout = count;
+
+	for (int tiers = 1; fanout > 2 && fanout * (uint64_t) tiers > allowed;)
+		fanout = (uint64_t) ceil(pow((double) count, 1.0 / ++tiers));
+	return HLC_MAX(fanout, 2);
+}
+
+static size_t
+suffix_size(const HlcQueue *queue)
+{
+	return sizeof(HlcSuffix) + hlc_sketch_memory(&queue->back);
+}
+
+size_t
+hlc_queue_least_front(const HlcQueue *queue)
+{
+	return (size_t) hlc_bit_length(queue->tail - queue->head) * suffix_size(queue);
+}
+
 uint64_t
 hlc_queue_pop(HlcQueue *queue)
 {
 	uint64_t oldest = *input_at(queue, queue->head++);
 
 	if (queue->front_count > 0)
-	{
 		hlc_sketch_free(&queue->front[--queue->front_count].sketch);
-		extend_front(queue, UINT64_MAX);
-		return oldest;
+	else
+	{
+		queue->fanout =
+			choose_fanout(queue->tail - queue->head, queue->front_allowance / suffix_size(queue));
+		hlc_sketch_free(&queue->back);
+		queue->back = queue->blank;
+		queue->split = queue->tail;
 	}
-
-	size_t suffix_size = sizeof(HlcSuffix) + hlc_sketch_memory(&queue->back);
-	uint64_t count = queue->tail - queue->head;
-
-	hlc_sketch_free(&queue->back);
-	queue->back = queue->blank;
-	queue->split = queue->tail;
-	extend_front(queue, count <= queue->front_allowance / suffix_size
-							? UINT64_MAX
-							: (uint64_t) sqrt((double) count));
+	extend_front(queue);
 	return oldest;
 }

@@ -37,6 +37,7 @@ typedef struct HlcQueue
 	HlcSuffix *front; /* a stack, whose top starts at `head` */
 	size_t front_count;
 	size_t front_capacity;
+	uint64_t fanout; /* of the front's checkpoints */
 } HlcQueue;
 
 extern HlcQueue hlc_queue_empty(HlcSketch blank, HlcApplyInput apply, size_t front_allowance);
@@ -46,6 +47,9 @@ extern void hlc_queue_push(HlcQueue *queue, uint64_t input);
 
 /* Removes the oldest input, which must exist, and returns it. */
 extern uint64_t hlc_queue_pop(HlcQueue *queue);
+
+/* About the least memory that turning the inputs into a front takes, whatever the allowance. */
+extern size_t hlc_queue_least_front(const HlcQueue *queue);
 
 /* The union of the older inputs, or NULL. The window is its union with `back`. */
 static inline const HlcSketch *

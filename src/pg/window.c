@@ -152,6 +152,8 @@ hll_window_pop(PG_FUNCTION_ARGS)
 
 	if (window == NULL || !window->queueing)
 		PG_RETURN_NULL();
+	if (hlc_queue_front(&window->queue) == NULL && hlc_queue_least_front(&window->queue) > budget())
+		PG_RETURN_NULL();
 	if (!value_argument(fcinfo, window->kind).isnull)
 	{
 		uint64 oldest = hlc_queue_pop(&window->queue);

@@ -56,13 +56,15 @@ frames_that_grow_and_shrink(void **state)
 	}
 }
 
+/* Every suffix of this frame would be 10 MB. Its inputs take 128 kB, and half as much while moving.
+ */
 static void
-a_wide_frame_applies_each_input_three_times_and_keeps_few_sketches(void **state)
+slide_wide_frame(size_t allowance, size_t tiers)
 {
 	const uint64_t width = 10000;
 	const uint64_t rows = 35000;
 	HlcSketch blank = hlc_sketch_empty(hlc_schema2_params(HLC_REDIS, 10), HLC_SCRATCH);
-	HlcQueue queue = hlc_queue_empty(blank, apply_number, 100000);
+	HlcQueue queue = hlc_queue_empty(blank, apply_number, allowance);
 
 	applications = 0;
 	host_reset_usage();
@@ -72,10 +74,18 @@ a_wide_frame_applies_each_input_three_times_and_keeps_few_sketches(void **state)
 			hlc_queue_pop(&queue);
 		push_number(&queue, row);
 	}
-	assert_in_range(applications, 2 * rows, 3 * rows);
-	assert_in_range(host_usage.peak_bytes, 1, 400 * 1024); /* every suffix would be 10 MB */
+	assert_in_range(applications, 2 * rows, (1 + tiers) * rows);
+	assert_in_range(host_usage.peak_bytes, 1, 200 * 1024 + allowance);
 	assert_window_is_range(&queue, rows - width, rows);
 	host_free_all();
+}
+
+static void
+a_wide_frame_trades_applications_for_memory(void **state)
+{
+	slide_wide_frame(250000, 2);
+	slide_wide_frame(100000, 3);
+	slide_wide_frame(0, 14);
 }
 
 int
@@ -83,7 +93,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(frames_that_grow_and_shrink),
-		cmocka_unit_test(a_wide_frame_applies_each_input_three_times_and_keeps_few_sketches),
+		cmocka_unit_test(a_wide_frame_trades_applications_for_memory),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
