@@ -4,9 +4,6 @@
  */
 #include "core/bitmap/gaps.h"
 
-/* The bits that one hlc_peek_bits() is sure to give, in whole bytes. */
-#define PEEK_BITS 56
-
 /* Takes memory for `entries` and, after them, `extra` bytes, to which it returns a pointer. */
 static inline uint8_t *
 start(HlcGapCoder *coder, const HlcGapLayout *layout, size_t entries, size_t extra)
@@ -68,9 +65,9 @@ hlc_gaps_check_end(const HlcGapCoder *coder, size_t size)
 static inline bool
 skip_stops(const uint8_t *stream, size_t size, size_t *bit, uint32_t stops)
 {
-	for (; stops > 0 && *bit / 8 < size; *bit += PEEK_BITS)
+	for (; stops > 0 && *bit / 8 < size; *bit += HLC_PEEK_BITS)
 	{
-		uint64_t word = hlc_low_bits(hlc_peek_bits(stream, size, *bit), PEEK_BITS);
+		uint64_t word = hlc_low_bits(hlc_peek_bits(stream, size, *bit), HLC_PEEK_BITS);
 		uint32_t ones = (uint32_t) __builtin_popcountll(word);
 
 		if (ones >= stops)
@@ -96,9 +93,9 @@ hlc_gaps_find(const uint8_t *stream, size_t size, HlcGapList list, uint32_t earl
 	if (!skip_stops(stream, size, &start_bit, earlier))
 		return HLC_TRUNCATED;
 
-	for (size_t bit = start_bit; bit / 8 < size; bit += PEEK_BITS)
+	for (size_t bit = start_bit; bit / 8 < size; bit += HLC_PEEK_BITS)
 	{
-		uint64_t word = hlc_low_bits(hlc_peek_bits(stream, size, bit), PEEK_BITS);
+		uint64_t word = hlc_low_bits(hlc_peek_bits(stream, size, bit), HLC_PEEK_BITS);
 
 		for (; word != 0; word &= word - 1)
 		{

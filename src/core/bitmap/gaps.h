@@ -22,7 +22,9 @@ hlc_gap_width(uint32_t count, int log2_range)
 /* At that width a list's quotients, with their stops, take at most this many bits an entry. */
 #define HLC_MAX_QUOTIENT_BITS 3
 
-/* At least 57 bits of a stream from `bit` on, with zeros past its end. */
+#define HLC_PEEK_BITS 56
+
+/* At least HLC_PEEK_BITS of a stream from `bit` on, with zeros past its end. */
 static inline uint64_t
 hlc_peek_bits(const uint8_t *stream, size_t size, size_t bit)
 {

@@ -50,6 +50,21 @@ hlc_tokens_open(HlcView *view)
 	return HLC_OK;
 }
 
+/* `lowest_key` starts at 0, and keeps the tokens in order. */
+static inline HlcStatus
+make_token(uint64_t column, uint32_t depth, uint64_t *lowest_key, uint64_t *token)
+{
+	uint64_t key = column << 8 | depth;
+
+	if (depth > MAX_DEPTH)
+		return HLC_BAD_REGISTER;
+	if (key < *lowest_key)
+		return HLC_UNSORTED;
+	*lowest_key = key + 1;
+	*token = column | UINT64_C(1) << HLC_TOKEN_LOG2M << depth;
+	return HLC_OK;
+}
+
 static HlcStatus
 read_tokens(HlcGapCoder *coder, uint32_t count, uint64_t *tokens)
 {
@@ -58,19 +73,48 @@ read_tokens(HlcGapCoder *coder, uint32_t count, uint64_t *tokens)
 	HLC_TRY(hlc_gaps_read(coder, count, hlc_gap_width(count, HLC_TOKEN_LOG2M), 0,
 						  (1U << HLC_TOKEN_LOG2M) + count - 1));
 	for (uint32_t i = 0; i < count; i++)
-	{
-		uint64_t column = coder->first_output[i] - i;
-		uint32_t depth = hlc_gaps_read_unary(coder);
-		uint64_t key = column << 8 | depth;
-
-		if (depth > MAX_DEPTH)
-			return HLC_BAD_REGISTER;
-		if (key < lowest_key)
-			return HLC_UNSORTED;
-		lowest_key = key + 1;
-		tokens[i] = column | UINT64_C(1) << HLC_TOKEN_LOG2M << depth;
-	}
+		HLC_TRY(make_token(coder->first_output[i] - i, hlc_gaps_read_unary(coder), &lowest_key,
+						   &tokens[i]));
 	return HLC_OK;
+}
+
+/*
+ * Most sketches are tiny, and when all the stops are in one word, the kernels take longer to start
+ * than this takes to finish. Returns false for any other body, and for any that is not valid.
+ */
+static inline bool
+read_few_tokens(const HlcView *view, HlcGapLayout layout, uint64_t *tokens)
+{
+	size_t unary_bits = view->body_size * 8 - layout.quotient_bit;
+	uint64_t stops = hlc_peek_bits(view->body, view->body_size, layout.quotient_bit);
+	uint32_t width = hlc_gap_width(view->count, HLC_TOKEN_LOG2M);
+	uint64_t remainders = 0;
+	uint64_t lowest_key = 0;
+	uint32_t next_bit = 0;
+
+	if (unary_bits > HLC_PEEK_BITS || unary_bits - (size_t) hlc_bit_length(stops) >= 8)
+		return false;
+	for (uint32_t i = 0; i < view->count; i++, stops &= stops - 1)
+	{
+		if (stops == 0)
+			return false;
+		next_bit = (uint32_t) __builtin_ctzll(stops) + 1;
+		remainders += hlc_low_bits(
+			hlc_peek_bits(view->body, view->body_size, layout.remainder_bit + i * width), width);
+		tokens[i] = ((uint64_t) (next_bit - 1 - i) << width) + remainders;
+	}
+	for (uint32_t i = 0; i < view->count; i++, stops &= stops - 1)
+	{
+		if (stops == 0 || tokens[i] >> HLC_TOKEN_LOG2M != 0)
+			return false;
+
+		uint32_t depth = (uint32_t) __builtin_ctzll(stops) - next_bit;
+
+		if (make_token(tokens[i], depth, &lowest_key, &tokens[i]) != HLC_OK)
+			return false;
+		next_bit += depth + 1;
+	}
+	return stops == 0;
 }
 
 HlcStatus
@@ -79,6 +123,8 @@ hlc_tokens_read(const HlcView *view, uint64_t *tokens)
 	HlcGapLayout layout = layout_of(view->count);
 	HlcGapCoder coder;
 
+	if (read_few_tokens(view, layout, tokens))
+		return HLC_OK;
 	HLC_TRY(hlc_gaps_open(&coder, view->body, view->body_size, &layout, layout.stops));
 
 	HlcStatus status = read_tokens(&coder, view->count, tokens);
