@@ -268,7 +268,14 @@ highest_loop(int width, const uint8_t *packed, size_t count)
 	Reader reader = start_reading(packed, count, width, MSB_FIRST);
 	Vector tops = {0};
 
-	while (has_whole(&reader))
+	/* Two at a time, as each maximum waits for the one before. */
+	while (reader.read + step_size(width) + LANES <= reader.size)
+	{
+		Vector first = read_whole(&reader);
+
+		tops = max_lanes(tops, max_lanes(first, read_whole(&reader)));
+	}
+	if (has_whole(&reader))
 		tops = max_lanes(tops, read_whole(&reader));
 	while (has_rest(&reader))
 		tops = max_lanes(tops, read_rest(&reader));
