@@ -22,6 +22,19 @@ FROM built WHERE n = 3 ORDER BY format;
 SELECT format, n, sketch::hll(10) = (SELECT hll_agg_for(format, x, 10) FROM generate_series(1, n) AS x)
 FROM built WHERE format <> 'redis' ORDER BY format, n;
 
+-- So do a moving window and parallel workers.
+SELECT bool_and(moving = (SELECT hll_agg_for(format, y) FROM generate_series(greatest(x - 9, 1), x) AS y))
+FROM (SELECT format, x, hll_agg_for(format, x) OVER (PARTITION BY format ORDER BY x ROWS 9 PRECEDING)
+	FROM formats, generate_series(1, 40) AS x) AS frames (format, x, moving);
+CREATE TABLE numbers WITH (parallel_workers = 2) AS SELECT generate_series(1, 100000) AS x;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+CREATE TABLE in_parallel AS SELECT hll_agg_for('bigquery', x) AS sketch FROM numbers;
+RESET parallel_setup_cost;
+RESET parallel_tuple_cost;
+SELECT format, n FROM in_parallel JOIN built USING (sketch);
+DROP TABLE numbers, in_parallel;
+
 -- Types that hash alike.
 CREATE DOMAIN user_id AS integer;
 CREATE DOMAIN label AS varchar(9);
