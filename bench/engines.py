@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import signal
+import sys
 import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Callable, Iterable
+
+import psycopg
 
 from scripts.cluster import BUILD, Connection, Prefix, Server
 
@@ -108,10 +111,16 @@ class Engines(ExitStack):
             script = "".join(file.read_text() for file in sorted(prefix.extension_dir.glob("hll*")))
             self._create_extension(connection, script)
             if engine != REFERENCE:
-                # Once the library is loaded, this refuses kernels that the CPU lacks.
-                connection.execute("LOAD 'hll'")
-                connection.execute(f"ALTER ROLE postgres SET hll.kernels = '{self.kernels}'")
+                self._choose_kernels(connection)
         return server
+
+    def _choose_kernels(self, connection: Connection) -> None:
+        # Only the loaded library can refuse kernels that the CPU lacks.
+        connection.execute("LOAD 'hll'")
+        try:
+            connection.execute(f"ALTER ROLE postgres SET hll.kernels = '{self.kernels}'")
+        except psycopg.errors.InvalidParameterValue as error:
+            sys.exit(str(error))
 
     @staticmethod
     def _kept_folder(name: str) -> str:
