@@ -10,7 +10,8 @@ OBJECTS = f"""
         {MEMBERS}
         UNION SELECT tableoid, oid FROM pg_extension WHERE extname = 'hll'
         UNION SELECT d.classid, d.objid FROM object o JOIN pg_depend d
-            ON (d.refclassid, d.refobjid) = (o.classid, o.objid) AND d.deptype IN ('i', 'a'))
+            ON (d.refclassid, d.refobjid) = (o.classid, o.objid) AND d.deptype IN ('i', 'a')
+            WHERE d.objsubid = 0)
     TABLE object"""
 
 # Each catalog's key, and the catalogs that its other OID columns point into.

@@ -240,6 +240,9 @@ def test_pg_upgrade(packaged_prefix, prefix, fresh_catalog):
         with old.connect() as connection:
             connection.execute(f"CREATE EXTENSION hll; {ROLLUPS}")
             sketches, figures = row(connection, SKETCHES), row(connection, FIGURES)
+            if prefix.major != packaged_prefix.major:
+                # Debian's 15.20 gives every column a pg_attver option, which 18.6 rejects.
+                connection.execute("UPDATE pg_attribute SET attoptions = NULL")
         old.stop()
         new.stop()
         if prefix.major >= 18:
@@ -258,7 +261,9 @@ def test_pg_upgrade(packaged_prefix, prefix, fresh_catalog):
 
 
 def function(signature, body, language="sql"):
-    return f"CREATE FUNCTION {signature} IMMUTABLE LANGUAGE {language} AS $${body}$$;"
+    """From PostgreSQL 17, a function in an index does not get the session's search_path."""
+    return f"""CREATE FUNCTION {signature} IMMUTABLE LANGUAGE {language}
+               SET search_path = public AS $${body}$$;"""
 
 
 TABLE = "CREATE TABLE t (a hll, b hll, h hll_hashval, bytes bytea, label text);"
