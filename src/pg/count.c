@@ -65,12 +65,11 @@ check_confidence(double confidence)
 						errhint("Use a value above 0 and below 1, such as 0.95.")));
 }
 
-/* NULL has no parameters, so it stands for what hll_agg() builds by default, with no values. */
-static HlcView
-view_or_empty(FunctionCallInfo fcinfo)
+HlcView
+view_or_empty(NullableDatum sketch)
 {
-	if (!PG_ARGISNULL(0))
-		return view_of_datum(PG_GETARG_DATUM(0));
+	if (!sketch.isnull)
+		return view_of_datum(sketch.value);
 	return (HlcView){.params =
 						 hlc_schema2_params(HLC_BITMAP, hlc_formats[HLC_BITMAP].default_log2m),
 					 .representation = HLC_EMPTY};
@@ -89,7 +88,7 @@ PG_FUNCTION_INFO_V1(hll_count);
 Datum
 hll_count(PG_FUNCTION_ARGS)
 {
-	HlcView view = view_or_empty(fcinfo);
+	HlcView view = view_or_empty(fcinfo->args[0]);
 
 	if (view.representation == HLC_UNDEFINED)
 		PG_RETURN_NULL();
@@ -104,7 +103,7 @@ hll_bounds(PG_FUNCTION_ARGS)
 		PG_RETURN_NULL();
 	check_confidence(PG_GETARG_FLOAT8(1));
 
-	HlcView view = view_or_empty(fcinfo);
+	HlcView view = view_or_empty(fcinfo->args[0]);
 
 	if (view.representation == HLC_UNDEFINED)
 		PG_RETURN_NULL();
@@ -188,7 +187,7 @@ hll_private_count(PG_FUNCTION_ARGS)
 						errmsg("epsilon %s is out of range", float8out_internal(epsilon)),
 						errhint("Use a finite value of at least %g.", HLC_MIN_EPSILON)));
 
-	HlcView view = view_or_empty(fcinfo);
+	HlcView view = view_or_empty(fcinfo->args[0]);
 
 	if (view.representation == HLC_UNDEFINED)
 		PG_RETURN_NULL();

@@ -5,6 +5,11 @@
 #ifndef HLL_COUNT_H
 #define HLL_COUNT_H
 
+#include "core/view.h"
+
+/* NULL has no parameters, so it stands for what hll_agg() builds by default, with no values. */
+extern HlcView view_or_empty(NullableDatum sketch);
+
 /* Raises the error for a saturated sketch if the estimate is infinite. */
 extern void check_finite_estimate(double estimate);
 

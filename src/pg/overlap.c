@@ -12,34 +12,36 @@
 #include "pg/datum.h"
 #include "pg/errors.h"
 
+static void
+check_comparable(const HlcView *a, const HlcView *b)
+{
+	HlcParams joined;
+
+	if (a->representation == HLC_EMPTY || b->representation == HLC_EMPTY)
+		return;
+
+	HlcStatus status = hlc_params_join(a->params, b->params, HLC_JOIN_COARSEST, &joined);
+
+	if (status != HLC_OK)
+		report_mismatch(status, a->params, b->params, NULL);
+}
+
 /* Returns false if a sketch is UNDEFINED. */
 static bool
 overlap_of(const NullableDatum *arguments, int count, double confidence, HlcOverlap *overlap)
 {
-	HlcSketch sketches[HLC_MAX_OVERLAP];
+	HlcView views[HLC_MAX_OVERLAP];
 	bool defined = true;
 
 	for (int i = 0; i < count; i++)
 	{
-		sketches[i] = hlc_sketch_absent(CurrentMemoryContext);
-		if (!arguments[i].isnull)
-			absorb_datum(&sketches[i], arguments[i].value, HLC_JOIN_SAME_PRECISION);
-		defined &= sketches[i].form != HLC_FORM_UNDEFINED;
-
+		views[i] = view_or_empty(arguments[i]);
+		defined &= views[i].representation != HLC_UNDEFINED;
 		for (int j = 0; j < i; j++)
-		{
-			HlcParams joined;
-			HlcStatus status =
-				hlc_params_join(sketches[j].params, sketches[i].params, HLC_JOIN_COARSEST, &joined);
-
-			if (status != HLC_OK && Min(sketches[j].form, sketches[i].form) > HLC_FORM_EMPTY)
-				report_mismatch(status, sketches[j].params, sketches[i].params, NULL);
-		}
+			check_comparable(&views[j], &views[i]);
 	}
 	if (defined)
-		*overlap = hlc_overlap(sketches, count, confidence);
-	for (int i = 0; i < count; i++)
-		hlc_sketch_free(&sketches[i]);
+		check_sketch(hlc_overlap(views, count, confidence, overlap));
 	return defined;
 }
 
@@ -60,13 +62,12 @@ hll_intersection_count(PG_FUNCTION_ARGS)
 						   : errhint("Intersect the source rows, and count those.")));
 
 	/* Asking the catalog for the type's layout would take as long as a small intersection. */
-	Datum *elements;
-	bool *nulls;
+	ArrayMetaState layout = {
+		.element_type = ARR_ELEMTYPE(array), .typlen = -1, .typalign = TYPALIGN_INT};
+	ArrayIterator iterator = array_create_iterator(array, 0, &layout);
 
-	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT, &elements, &nulls,
-					  &count);
 	for (int i = 0; i < count; i++)
-		arguments[i] = (NullableDatum){elements[i], nulls[i]};
+		array_iterate(iterator, &arguments[i].value, &arguments[i].isnull);
 
 	if (!overlap_of(arguments, count, HLC_NO_INTERVAL, &overlap))
 		PG_RETURN_NULL();

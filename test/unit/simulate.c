@@ -8,6 +8,7 @@
 #include "simulate.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/estimate/cardinality.h"
 #include "support.h"
@@ -105,6 +106,20 @@ draw_sketch(HlcParams params, double size, uint64_t *seed)
 	return sketch;
 }
 
+HlcSketch
+sketch_of_registers(int log2m, int regwidth, const uint8_t *registers)
+{
+	HlcParams params = usual_params(HLC_CLASSIC, log2m);
+
+	params.regwidth = (uint8_t) regwidth;
+
+	HlcSketch sketch = hlc_sketch_empty(params, HLC_SCRATCH);
+
+	hlc_sketch_make_dense(&sketch);
+	memcpy(sketch.registers, registers, hlc_column_count(params));
+	return sketch;
+}
+
 void
 draw_venn(HlcSketch *sketches, int count, HlcParams params, const double *sizes, uint64_t *seed)
 {
@@ -119,6 +134,30 @@ draw_venn(HlcSketch *sketches, int count, HlcParams params, const double *sizes,
 				(void) hlc_sketch_merge(&sketches[i], &part, HLC_JOIN_SAME_PRECISION);
 		hlc_sketch_free(&part);
 	}
+}
+
+HlcView
+view_of(const HlcSketch *sketch)
+{
+	HlcBuffer bytes = hlc_sketch_write(sketch, HLC_SPARSE_AUTO);
+	HlcView view;
+
+	if (hlc_view_open(&view, bytes.data, bytes.size) != HLC_OK)
+		abort();
+	return view;
+}
+
+HlcOverlap
+overlap_of(const HlcSketch *sketches, int count, double confidence)
+{
+	HlcView views[HLC_MAX_OVERLAP];
+	HlcOverlap overlap;
+
+	for (int i = 0; i < count; i++)
+		views[i] = view_of(&sketches[i]);
+	if (hlc_overlap(views, count, confidence, &overlap) != HLC_OK)
+		abort();
+	return overlap;
 }
 
 void
@@ -156,6 +195,12 @@ covers(HlcInterval interval, double truth)
 	return rint(interval.lower) <= truth && truth <= rint(interval.upper);
 }
 
+static double
+size_of_trial(double size, double last_size, int trial, int trials)
+{
+	return rint(size * pow(last_size / size, (trial + 0.5) / trials));
+}
+
 Errors
 simulate_counts(HlcParams params, double size, double last_size, int trials, uint64_t *seed)
 {
@@ -163,7 +208,7 @@ simulate_counts(HlcParams params, double size, double last_size, int trials, uin
 
 	for (int trial = 0; trial < trials; trial++)
 	{
-		double truth = rint(size * pow(last_size / size, (trial + 0.5) / trials));
+		double truth = size_of_trial(size, last_size, trial, trials);
 		HlcSketch sketch = draw_sketch(params, truth, seed);
 		double estimate = hlc_sketch_estimate(&sketch, HLC_ESTIMATOR_DEFAULT);
 
@@ -172,6 +217,23 @@ simulate_counts(HlcParams params, double size, double last_size, int trials, uin
 		hlc_sketch_free(&sketch);
 	}
 	return errors;
+}
+
+double
+simulate_bytes(HlcParams params, double size, double last_size, int trials, uint64_t *seed)
+{
+	size_t total = 0;
+
+	for (int trial = 0; trial < trials; trial++)
+	{
+		HlcSketch sketch = draw_sketch(params, size_of_trial(size, last_size, trial, trials), seed);
+		HlcBuffer bytes = hlc_sketch_write(&sketch, HLC_SPARSE_AUTO);
+
+		total += bytes.size;
+		hlc_buffer_free(bytes);
+		hlc_sketch_free(&sketch);
+	}
+	return (double) total / trials;
 }
 
 Errors
@@ -187,12 +249,11 @@ simulate_overlaps(HlcParams params, int count, const double *sizes, double confi
 
 		draw_venn(sketches, count, params, sizes, seed);
 
-		HlcOverlap overlap = hlc_overlap(sketches, count, confidence);
+		HlcOverlap overlap = overlap_of(sketches, count, confidence);
 
 		record_error(&errors, overlap.shared, truth);
 		errors.covered += covers(overlap.interval, truth);
-		for (int i = 0; i < count; i++)
-			hlc_sketch_free(&sketches[i]);
+		host_free_all();
 	}
 	return errors;
 }

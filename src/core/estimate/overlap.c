@@ -24,42 +24,53 @@ certain_overlap(double shared, double size_a, double size_b)
 	return (HlcOverlap){shared, {size_a - shared, size_b - shared}, {shared, shared}};
 }
 
-/* Moves the hashes that both sketches hold to the front of those of `a`, which the caller frees. */
-static uint64_t *
-common_hashes(const HlcSketch *a, const HlcSketch *b, size_t *count)
+/* Ascends in the order of a stored list: signed hashes, or tokens by column and then by depth. */
+static inline uint64_t
+stored_order(uint64_t hash, bool is_token)
 {
-	size_t held;
-	uint64_t *hashes = hlc_set_keys(&a->set, &held);
+	if (is_token)
+		return hash << (64 - HLC_TOKEN_LOG2M) | (hash - (1U << HLC_TOKEN_LOG2M)) >> HLC_TOKEN_LOG2M;
+	return hash ^ UINT64_C(1) << 63;
+}
+
+/* Keeps the hashes that are also among `others`, and returns how many. */
+static size_t
+keep_common(uint64_t *hashes, size_t count, const uint64_t *others, size_t other_count,
+			bool are_tokens)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0, j = 0; i < count && j < other_count;)
+	{
+		uint64_t own = stored_order(hashes[i], are_tokens);
+		uint64_t other = stored_order(others[j], are_tokens);
+
+		hashes[kept] = hashes[i];
+		kept += own == other;
+		i += own <= other;
+		j += own >= other;
+	}
+	return kept;
+}
+
+/* Intersects the EXPLICIT views. `hashes` has room for them all. */
+static HlcStatus
+intersect_hashes(const HlcView *views, int view_count, uint64_t *hashes, size_t *count)
+{
+	bool first = true;
 
 	*count = 0;
-	for (size_t i = 0; i < held; i++)
+	for (const HlcView *view = views; view < views + view_count; view++)
 	{
-		hashes[*count] = hashes[i];
-		*count += hlc_set_has(&b->set, hashes[i]);
+		if (view->representation != HLC_EXPLICIT)
+			continue;
+		HLC_TRY(hlc_view_read_hashes(view, hashes + *count));
+		*count = first ? view->count
+					   : keep_common(hashes, *count, hashes + *count, view->count,
+									 view->params.format == HLC_BITMAP);
+		first = false;
 	}
-	return hashes;
-}
-
-static size_t
-count_common(const HlcSketch *a, const HlcSketch *b)
-{
-	size_t count;
-
-	hlc_host_free(a->set.count < b->set.count ? common_hashes(a, b, &count)
-											  : common_hashes(b, a, &count));
-	return count;
-}
-
-static void
-keep_common(HlcSketch *sketch, const HlcSketch *other)
-{
-	size_t count;
-	uint64_t *hashes = common_hashes(sketch, other, &count);
-
-	hlc_set_free(&sketch->set);
-	for (size_t i = 0; i < count; i++)
-		hlc_set_add(&sketch->set, hashes[i], sketch->arena);
-	hlc_host_free(hashes);
+	return HLC_OK;
 }
 
 static void
@@ -75,25 +86,6 @@ add_operand(Operands *operands, HlcSketch *sketch)
 	}
 	operands->sketches[at] = sketch;
 	operands->sizes[at] = size;
-}
-
-/* The sketches that hold hashes become one operand: their exact intersection. */
-static Operands
-gather_operands(HlcSketch *sketches, int count)
-{
-	Operands operands = {0};
-	HlcSketch *exact = NULL;
-
-	for (int i = 0; i < count; i++)
-		if (sketches[i].form != HLC_FORM_HASHES)
-			add_operand(&operands, &sketches[i]);
-		else if (exact == NULL)
-			exact = &sketches[i];
-		else
-			keep_common(exact, &sketches[i]);
-	if (exact != NULL)
-		add_operand(&operands, exact);
-	return operands;
 }
 
 /* Hashes serve any precision, so only the other sketches decide it. */
@@ -237,22 +229,65 @@ estimate_overlap(const Operands *operands, double confidence)
 	return overlap;
 }
 
-HlcOverlap
-hlc_overlap(HlcSketch *sketches, int count, double confidence)
+/* The EXPLICIT views become one operand, of the hashes that they have in common. */
+static HlcStatus
+overlap_of_cells(const HlcView *views, int count, const uint64_t *common, size_t common_count,
+				 double confidence, HlcOverlap *overlap)
 {
-	if (count == 2 && sketches[0].form == HLC_FORM_HASHES && sketches[1].form == HLC_FORM_HASHES)
-		return certain_overlap((double) count_common(&sketches[0], &sketches[1]),
-							   (double) hlc_set_count(&sketches[0].set),
-							   (double) hlc_set_count(&sketches[1].set));
+	HlcSketch sketches[HLC_MAX_OVERLAP];
+	Operands operands = {0};
+	HlcStatus status = HLC_OK;
 
-	Operands operands = gather_operands(sketches, count);
-	HlcOverlap overlap =
-		operands.count == 1 || operands.sizes[0] == 0
-			? certain_overlap(operands.sizes[0], operands.sizes[0], operands.sizes[1])
-			: estimate_overlap(&operands, confidence);
+	for (int i = 0; i < count && status == HLC_OK; i++)
+	{
+		sketches[i] = hlc_sketch_empty(views[i].params, HLC_SCRATCH);
+		if (views[i].representation != HLC_EXPLICIT)
+			status = hlc_sketch_absorb(&sketches[i], &views[i], HLC_JOIN_SAME_PRECISION);
+		else if (common != NULL)
+		{
+			sketches[i].form = HLC_FORM_HASHES;
+			hlc_set_add_many(&sketches[i].set, common, common_count, HLC_SCRATCH);
+			common = NULL;
+		}
+		else
+			continue;
+		add_operand(&operands, &sketches[i]);
+	}
 
-	if (operands.sketches[0] != &sketches[0])
-		overlap =
-			(HlcOverlap){overlap.shared, {overlap.only[1], overlap.only[0]}, overlap.interval};
-	return overlap;
+	if (status == HLC_OK)
+	{
+		*overlap = operands.sizes[0] == 0 ? certain_overlap(0, 0, operands.sizes[1])
+										  : estimate_overlap(&operands, confidence);
+		if (operands.sketches[0] != &sketches[0])
+			*overlap = (HlcOverlap){
+				overlap->shared, {overlap->only[1], overlap->only[0]}, overlap->interval};
+	}
+	for (int i = 0; i < operands.count; i++)
+		hlc_sketch_free(operands.sketches[i]);
+	return status;
+}
+
+HlcStatus
+hlc_overlap(const HlcView *views, int count, double confidence, HlcOverlap *overlap)
+{
+	size_t listed = 0;
+	int exact_views = 0;
+
+	for (int i = 0; i < count; i++)
+		if (views[i].representation == HLC_EXPLICIT)
+		{
+			listed += views[i].count;
+			exact_views++;
+		}
+
+	uint64_t *common = hlc_host_alloc(HLC_SCRATCH, listed * sizeof(uint64_t));
+	size_t common_count;
+	HlcStatus status = intersect_hashes(views, count, common, &common_count);
+
+	if (status == HLC_OK && exact_views == count)
+		*overlap = certain_overlap((double) common_count, views[0].count, views[1].count);
+	else if (status == HLC_OK)
+		status = overlap_of_cells(views, count, common, common_count, confidence, overlap);
+	hlc_host_free(common);
+	return status;
 }

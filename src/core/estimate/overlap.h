@@ -22,9 +22,10 @@ typedef struct HlcOverlap
 #define HLC_NO_INTERVAL 0
 
 /*
- * Takes 2 to 4 sketches, which it may fold or reduce. None may be UNDEFINED, and those that are
- * neither absent nor EMPTY must be able to join at their coarsest precision.
+ * Takes 2 to 4 views. None may be UNDEFINED, and those that are not EMPTY must be able to join at
+ * their coarsest precision.
  */
-extern HlcOverlap hlc_overlap(HlcSketch *sketches, int count, double confidence);
+extern HlcStatus hlc_overlap(const HlcView *views, int count, double confidence,
+							 HlcOverlap *overlap);
 
 #endif

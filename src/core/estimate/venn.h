@@ -34,7 +34,7 @@ typedef struct HlcVennModel
 	/* The summed shares of the cells that are known to hold no value of the region. */
 	double excluded[HLC_MAX_GROUPS];
 
-	/* A bit for each region that could explain something that no smaller region can. */
+	/* A bit for each region but those that some other can replace at no loss. */
 	unsigned needed;
 } HlcVennModel;
 

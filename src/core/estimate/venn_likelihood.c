@@ -44,7 +44,7 @@ fill_term(HlcVennTerm *term, const HlcTally *tally, HlcGroup clear, HlcGroup set
  * when a large set's registers hide all of a small one's.
  */
 static bool
-is_needed(const HlcVennModel *model, HlcGroup region)
+is_supported(const HlcVennModel *model, HlcGroup region)
 {
 	HlcGroup seen = 0;
 
@@ -52,6 +52,22 @@ is_needed(const HlcVennModel *model, HlcGroup region)
 		if ((model->terms[t].clear & region) == 0)
 			seen |= model->terms[t].set;
 	return (seen & region) == region;
+}
+
+/* Whether a wider region is ruled out by no more cells, as when one set lies inside another. */
+static bool
+is_absorbed(const HlcVennModel *model, HlcGroup region)
+{
+	HlcGroup all = model->tally->all;
+	HlcGroup objecting = 0;
+
+	for (HlcGroup clear = 1; clear <= all; clear++)
+		if ((clear & region) == 0 && model->tally->clear_weight[clear] > 0)
+			objecting |= clear;
+	for (HlcGroup wider = region + 1; wider <= all; wider++)
+		if ((wider & region) == region && (wider & objecting) == 0 && is_supported(model, wider))
+			return true;
+	return false;
 }
 
 void
@@ -79,7 +95,8 @@ hlc_venn_model_build(HlcVennModel *model, const HlcTally *tally)
 		for (HlcGroup clear = 1; clear <= all; clear++)
 			if ((clear & region) != 0)
 				model->excluded[region] += tally->clear_weight[clear];
-		model->needed |= (unsigned) is_needed(model, region) << region;
+		if (is_supported(model, region) && !is_absorbed(model, region))
+			model->needed |= 1U << region;
 	}
 }
 

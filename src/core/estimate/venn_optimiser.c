@@ -26,7 +26,6 @@ typedef struct Search
 	unsigned movable;
 	double damping;
 	double fall;
-	double least_curvature; /* gives a flat direction a scale */
 } Search;
 
 static double
@@ -46,6 +45,12 @@ solve_steps(const Search *search, const HlcVennPoint *point, unsigned loose, dou
 	double pull[HLC_MAX_GROUPS];
 	HlcGroup regions[HLC_MAX_GROUPS];
 	int count = 0;
+	double total = 0;
+
+	for (HlcGroup r = 1; r <= search->all; r++)
+		total += point->load[r];
+
+	double least_curvature = 1 / (total * total); /* gives a flat direction a scale */
 
 	for (HlcGroup r = 1; r <= search->all; r++)
 	{
@@ -59,7 +64,7 @@ solve_steps(const Search *search, const HlcVennPoint *point, unsigned loose, dou
 		for (int j = 0; j <= count; j++)
 			matrix[count][j] = point->curvature[r][regions[j]];
 		matrix[count][count] +=
-			search->damping * (fabs(point->curvature[r][r]) + search->least_curvature);
+			search->damping * (fabs(point->curvature[r][r]) + least_curvature);
 		count++;
 	}
 
@@ -85,32 +90,47 @@ solve_steps(const Search *search, const HlcVennPoint *point, unsigned loose, dou
 	return true;
 }
 
-/* Newton's step, with each load that would fall too far held at its limit. */
+static double
+lowest_step(const Search *search, const HlcVennPoint *point, HlcGroup r)
+{
+	return point->load[r] * (search->fall - 1);
+}
+
+/* Heads from 0 for Newton's step. Where a load meets its limit, holds it and aims again. */
 static bool
 propose(const Search *search, const HlcVennPoint *point, double *step)
 {
 	unsigned loose = search->movable;
-	unsigned before;
 
 	for (HlcGroup r = 1; r <= search->all; r++)
-	{
-		step[r] = 0;
 		if (point->load[r] == 0 && point->gradient[r] <= 0)
 			loose &= ~(1U << r);
-	}
-	do
+	for (;;)
 	{
-		if (!solve_steps(search, point, loose, step))
+		double aim[HLC_MAX_GROUPS];
+		double part = 1;
+		HlcGroup first = 0;
+
+		memcpy(aim, step, sizeof(aim));
+		if (!solve_steps(search, point, loose, aim))
 			return false;
-		before = loose;
 		for (HlcGroup r = 1; r <= search->all; r++)
-			if (step[r] < point->load[r] * (search->fall - 1))
+		{
+			double room = step[r] - lowest_step(search, point, r);
+
+			if (room < part * (step[r] - aim[r]))
 			{
-				step[r] = point->load[r] * (search->fall - 1);
-				loose &= ~(1U << r);
+				part = room / (step[r] - aim[r]);
+				first = r;
 			}
-	} while (loose != before);
-	return true;
+		}
+		for (HlcGroup r = 1; r <= search->all; r++)
+			step[r] = HLC_MAX(step[r] + part * (aim[r] - step[r]), lowest_step(search, point, r));
+		if (first == 0)
+			return true;
+		step[first] = lowest_step(search, point, first);
+		loose &= ~(1U << first);
+	}
 }
 
 static void
@@ -126,11 +146,7 @@ hlc_venn_maximise(const HlcVennModel *model, unsigned movable, double *load)
 	size_t size = (search.all + 1) * sizeof(double);
 	HlcVennPoint points[2];
 	HlcVennPoint *best = &points[0];
-	double total = 0;
 
-	for (HlcGroup r = 1; r <= search.all; r++)
-		total += load[r];
-	search.least_curvature = 1 / (total * total);
 	memcpy(best->load, load, size);
 	hlc_venn_evaluate(model, best);
 	if (isinf(best->log_likelihood))
@@ -139,7 +155,7 @@ hlc_venn_maximise(const HlcVennModel *model, unsigned movable, double *load)
 	for (int round = 0; round < MAX_ROUNDS && search.damping < MOST_DAMPING; round++)
 	{
 		HlcVennPoint *next = &points[best == &points[0]];
-		double step[HLC_MAX_GROUPS];
+		double step[HLC_MAX_GROUPS] = {0};
 		double gain = 0;
 		double stake = 0;
 
