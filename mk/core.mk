@@ -23,6 +23,7 @@ build/$(1)/%: build/$(1)/%.o build/$(1)/core.a
 -include $$(wildcard build/$(1)/*/*.d build/$(1)/*/*/*.d build/$(1)/*/*/*/*.d)
 endef
 
+$(eval $(call core_build,accuracy,$(CC) -O3 -g,))
 $(eval $(call core_build,unit,$(CC) $(SANITIZE),-lcmocka))
 
 .PHONY: unit $(UNIT:%=unit-%)

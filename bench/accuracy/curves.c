@@ -19,7 +19,8 @@ static uint64_t seed = 1;
 static void
 print_point(const char *chart, const char *series, double x, Errors errors)
 {
-	printf("%s,%s,%.0f,%.3f,%.3f\n", chart, series, x, 100 * bias_of(errors), 100 * rmse_of(errors));
+	printf("%s,%s,%.0f,%.3f,%.3f\n", chart, series, x, 100 * bias_of(errors),
+		   100 * rmse_of(errors));
 }
 
 /* Both formats see the same sets. */
@@ -50,7 +51,9 @@ print_estimators(double size)
 								draw_sketch(usual_params(HLC_BITMAP, LOG2M), size, &seed)};
 
 		for (size_t i = 0; i < HLC_LENGTH(series); i++)
-			record_error(&errors[i], hlc_sketch_estimate(&sketches[series[i].format], series[i].estimator), size);
+			record_error(&errors[i],
+						 hlc_sketch_estimate(&sketches[series[i].format], series[i].estimator),
+						 size);
 		host_free_all();
 	}
 	for (size_t i = 0; i < HLC_LENGTH(series); i++)
@@ -64,7 +67,8 @@ print_bytes(HlcFormatId format, int log2m)
 	HlcParams params = usual_params(format, log2m);
 
 	print_point("bytes", format == HLC_BITMAP ? "bitmap" : "postgresql-hll",
-				simulate_bytes(params, 1e7, 2e7, 100, &seed), simulate_counts(params, 1e7, 2e7, TRIALS, &seed));
+				simulate_bytes(params, 1e7, 2e7, 100, &seed),
+				simulate_counts(params, 1e7, 2e7, TRIALS, &seed));
 }
 
 /* Two sets of 100,000. */
@@ -90,7 +94,8 @@ print_overlaps(double shared)
 	print_point("overlap", "postgresql-hll", shared, by_union);
 	for (HlcFormatId format = HLC_CLASSIC; format <= HLC_BITMAP; format++)
 		print_point("overlap", hlc_formats[format].name, shared,
-					simulate_overlaps(usual_params(format, LOG2M), 2, sizes, HLC_NO_INTERVAL, TRIALS, &seed));
+					simulate_overlaps(usual_params(format, LOG2M), 2, sizes, HLC_NO_INTERVAL,
+									  TRIALS, &seed));
 }
 
 static void
@@ -115,7 +120,9 @@ int
 main(void)
 {
 	/* Closer together at the end of the exact range, and at postgresql-hll's hand-over. */
-	static const double sizes[] = {1, 10, 100, 160, 161, 300, 500, 1000, 2000, 3000, 4000, 4600, 5120, 5600, 6400, 8000, 1e4, 2e4, 5e4, 1e5, 3e5, 1e6, 1e7, 1e8, 1e9};
+	static const double sizes[] = {1,	 10,   100,	 160,  161,	 300,  500,	 1000, 2000,
+								   3000, 4000, 4600, 5120, 5600, 6400, 8000, 1e4,  2e4,
+								   5e4,	 1e5,  3e5,	 1e6,  1e7,	 1e8,  1e9};
 	static const double overlaps[] = {0, 1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 9e4};
 	static const double private_sizes[] = {100, 1e3, 1e4, 1e6};
 

@@ -26,7 +26,8 @@ check(double figure, double low, double high, const char *label, ...)
 	int width = vprintf(label, arguments);
 
 	va_end(arguments);
-	printf("%*s%8.4g   target %g to %g%s\n", 72 - width, "", figure, low, high, met ? "" : "   MISSED");
+	printf("%*s%8.4g   target %g to %g%s\n", 72 - width, "", figure, low, high,
+		   met ? "" : "   MISSED");
 	misses += !met;
 }
 
@@ -63,12 +64,14 @@ check_bounds(HlcFormatId format, int log2m)
 	for (int step = 0; step <= 16; step++)
 	{
 		double size = first * pow(1e8 / first, step * step / 256.0);
-		double coverage = 100 * coverage_of(simulate_counts(params, size, 1.25 * size, 4000, &seed));
+		double coverage =
+			100 * coverage_of(simulate_counts(params, size, 1.25 * size, 4000, &seed));
 
 		lowest = fmin(lowest, coverage);
 		highest = fmax(highest, coverage);
 	}
-	check(lowest, 93, 97, "%s %d: lowest coverage of 95%% bounds up to 10^8, %%", hlc_formats[format].name, log2m);
+	check(lowest, 93, 97, "%s %d: lowest coverage of 95%% bounds up to 10^8, %%",
+		  hlc_formats[format].name, log2m);
 	check(highest, 93, 97, "%s %d: highest", hlc_formats[format].name, log2m);
 }
 
@@ -114,8 +117,10 @@ check_overlap_errors(HlcFormatId format)
 	};
 
 	for (size_t i = 0; i < HLC_LENGTH(cases); i++)
-		check(100 * rmse_of(simulate_overlaps(usual_params(format, 11), cases[i].count, cases[i].sizes, HLC_NO_INTERVAL, 3000, &seed)),
-			  0, cases[i].most[format], "%s 11: error where %s, %%", hlc_formats[format].name, cases[i].name);
+		check(100 * rmse_of(simulate_overlaps(usual_params(format, 11), cases[i].count,
+											  cases[i].sizes, HLC_NO_INTERVAL, 3000, &seed)),
+			  0, cases[i].most[format], "%s 11: error where %s, %%", hlc_formats[format].name,
+			  cases[i].name);
 }
 
 static void
@@ -127,20 +132,22 @@ check_overlap_intervals(HlcFormatId format)
 		double sizes[4];
 		bool interior;
 	} cases[] = {
-		{{0, 5e4, 5e4, 5e4}, true}, {{0, 9e4, 9e4, 1e4}, true}, {{0, 95e3, 5e3, 5e3}, true},
-		{{0, 1e4, 1e4, 9e4}, true}, {{0, 500, 500, 500}, true}, {{0, 900, 900, 100}, true},
+		{{0, 5e4, 5e4, 5e4}, true}, {{0, 9e4, 9e4, 1e4}, true},	   {{0, 95e3, 5e3, 5e3}, true},
+		{{0, 1e4, 1e4, 9e4}, true}, {{0, 500, 500, 500}, true},	   {{0, 900, 900, 100}, true},
 		{{0, 80, 5000, 80}, true},	{{0, 99e3, 99e3, 1e3}, false}, {{0, 1e5, 1e5, 0}, false},
-		{{0, 0, 99e3, 1e3}, false}, {{0, 0, 0, 1e5}, false}, {{0, 10, 1e4, 200}, false},
-		{{0, 3, 3000, 150}, false}, {{0, 20, 2e4, 20}, false}, {{0, 500, 1e9, 500}, false},
+		{{0, 0, 99e3, 1e3}, false}, {{0, 0, 0, 1e5}, false},	   {{0, 10, 1e4, 200}, false},
+		{{0, 3, 3000, 150}, false}, {{0, 20, 2e4, 20}, false},	   {{0, 500, 1e9, 500}, false},
 	};
 
 	for (size_t i = 0; i < HLC_LENGTH(cases); i++)
 	{
 		const double *sizes = cases[i].sizes;
 
-		check(100 * coverage_of(simulate_overlaps(usual_params(format, 11), 2, sizes, 0.95, 2500, &seed)),
-			  93, cases[i].interior ? 97 : 100, "%s 11: coverage where %.0f and %.0f share %.0f, %%",
-			  hlc_formats[format].name, sizes[1] + sizes[3], sizes[2] + sizes[3], sizes[3]);
+		check(100 * coverage_of(
+						simulate_overlaps(usual_params(format, 11), 2, sizes, 0.95, 2500, &seed)),
+			  93, cases[i].interior ? 97 : 100,
+			  "%s 11: coverage where %.0f and %.0f share %.0f, %%", hlc_formats[format].name,
+			  sizes[1] + sizes[3], sizes[2] + sizes[3], sizes[3]);
 	}
 }
 

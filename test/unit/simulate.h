@@ -43,7 +43,8 @@ extern Errors simulate_counts(HlcParams params, double size, double last_size, i
 							  uint64_t *seed);
 
 /* The mean stored bytes, over the same sizes. */
-extern double simulate_bytes(HlcParams params, double size, double last_size, int trials, uint64_t *seed);
+extern double simulate_bytes(HlcParams params, double size, double last_size, int trials,
+							 uint64_t *seed);
 
 /* The intersection's error, relative to its true size or to 1 for 0. Calls host_free_all(). */
 extern Errors simulate_overlaps(HlcParams params, int count, const double *sizes, double confidence,

@@ -63,8 +63,7 @@ solve_steps(const Search *search, const HlcVennPoint *point, unsigned loose, dou
 				pull[count] -= curvature_of(point, r, s) * step[s];
 		for (int j = 0; j <= count; j++)
 			matrix[count][j] = point->curvature[r][regions[j]];
-		matrix[count][count] +=
-			search->damping * (fabs(point->curvature[r][r]) + least_curvature);
+		matrix[count][count] += search->damping * (fabs(point->curvature[r][r]) + least_curvature);
 		count++;
 	}
 
