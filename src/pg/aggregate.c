@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "executor/nodeAgg.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
@@ -144,13 +145,13 @@ rows_per_hashed_group(FunctionCallInfo fcinfo)
  * HashAggregate checks its memory only when it creates a group, so groups that start small and all
  * grow later would escape work_mem. Each takes at the start what the plan predicts for it.
  */
-static void
-reserve_for_group(FunctionCallInfo fcinfo, HlcSketch *state)
+void
+reserve_for_rows(HlcSketch *state, double rows)
 {
 	if (hlc_sketch_is_dense(state))
 		return;
 
-	double keys = rows_per_hashed_group(fcinfo) * Max(state->set.count, 1);
+	double keys = rows * Max(state->set.count, 1);
 
 	if (keys > KEYS_WORTH_RESERVING)
 		hlc_sketch_reserve(state, (size_t) Min(keys, PG_INT32_MAX));
@@ -173,7 +174,7 @@ add_row(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	if (unlikely(state == NULL))
 	{
 		state = start_group(fcinfo, kind);
-		reserve_for_group(fcinfo, state);
+		reserve_for_rows(state, rows_per_hashed_group(fcinfo));
 	}
 	if (!value_argument(fcinfo, kind).isnull)
 		hlc_sketch_add(state, key_argument(fcinfo, kind, state->params));
@@ -192,10 +193,12 @@ unite(FunctionCallInfo fcinfo, const AggregateKind *kind, bool stored)
 
 	if (stored)
 		absorb_datum(state, PG_GETARG_DATUM(1), kind->join);
+	else if (first)
+		*state = hlc_sketch_copy(state_argument(fcinfo, 1), state->arena);
 	else
 		merge_sketch(state, state_argument(fcinfo, 1), kind->join);
 	if (first)
-		reserve_for_group(fcinfo, state);
+		reserve_for_rows(state, rows_per_hashed_group(fcinfo));
 	PG_RETURN_POINTER(state);
 }
 
@@ -239,10 +242,54 @@ serialize_state(const HlcSketch *sketch)
 
 SQL_FUNCTION(hll_serialize, serialize_state(state_argument(fcinfo, 0)));
 
+/*
+ * A loan is an indirect datum, which SQL has no way to make, that points to one of these. Forming a
+ * tuple copies such a datum as it is.
+ */
+typedef struct Loan
+{
+	int32 vl_len_;
+	Datum (*lender)(const HlcSketch *); /* tells a loan from any other indirect datum */
+	const HlcSketch *sketch;
+	char datum[INDIRECT_POINTER_SIZE];
+} Loan;
+
+Datum
+lend_state(const HlcSketch *sketch)
+{
+	Loan *loan = palloc(sizeof(Loan));
+	varatt_indirect pointer = {.pointer = (struct varlena *) loan};
+
+	*loan = (Loan){.lender = lend_state, .sketch = sketch};
+	SET_VARSIZE(loan, sizeof(Loan));
+	SET_VARTAG_EXTERNAL(loan->datum, VARTAG_INDIRECT);
+	memcpy(VARDATA_EXTERNAL(loan->datum), &pointer, sizeof(pointer));
+	return PointerGetDatum(loan->datum);
+}
+
+static const HlcSketch *
+lent_state(const bytea *bytes)
+{
+	varatt_indirect pointer;
+
+	if (!VARATT_IS_EXTERNAL_INDIRECT(bytes))
+		return NULL;
+	VARATT_EXTERNAL_GET_POINTER(pointer, bytes);
+
+	const Loan *loan = (const Loan *) pointer.pointer;
+
+	return VARSIZE_ANY(loan) == sizeof(Loan) && loan->lender == lend_state ? loan->sketch : NULL;
+}
+
 PG_FUNCTION_INFO_V1(hll_deserialize);
 Datum
 hll_deserialize(PG_FUNCTION_ARGS)
 {
+	const HlcSketch *lent = lent_state((const bytea *) PG_GETARG_POINTER(0));
+
+	if (lent != NULL)
+		PG_RETURN_POINTER(lent);
+
 	const bytea *bytes = bytes_of_datum(PG_GETARG_DATUM(0));
 	HlcSketch *state = new_state(hlc_sketch_absent(CurrentMemoryContext), CurrentMemoryContext);
 	HlcStatus status =

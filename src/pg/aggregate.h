@@ -43,6 +43,15 @@ extern PGDLLEXPORT Datum hll_serialize(PG_FUNCTION_ARGS);
 /* A bytea for hll_deserialize(). The sketch must not be absent. */
 extern Datum serialize_state(const HlcSketch *sketch);
 
+/*
+ * Stands in for serialize_state() without a copy, if hll_deserialize() gets the result in this
+ * process, while the sketch and the current memory context last.
+ */
+extern Datum lend_state(const HlcSketch *sketch);
+
+/* Takes now the memory for a group that has had one row and expects `rows` in all. */
+extern void reserve_for_rows(HlcSketch *state, double rows);
+
 /* The state in an argument, or NULL. */
 static inline void *
 state_argument(FunctionCallInfo fcinfo, int argument)

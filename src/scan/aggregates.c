@@ -14,8 +14,6 @@
 #include "scan/filter.h"
 #include "scan/hashing.h"
 
-#define CACHE_LINE_BYTES 64
-
 typedef enum Operation
 {
 	OPERATION_NONE,
@@ -192,7 +190,7 @@ started_sketch(const Aggregate *aggregate, char *states)
 }
 
 static void
-add_rows(Aggregate *aggregate, const Selection *selection, char *const *states, bool one_group)
+add_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	uint64 keys[BATCH_MAX_ROWS];
 
@@ -201,37 +199,43 @@ add_rows(Aggregate *aggregate, const Selection *selection, char *const *states, 
 
 	const Selection *hashed = batch_hasher_run(aggregate->hasher, selection, keys);
 
-	if (one_group)
+	if (groups->all_same)
 	{
-		hlc_sketch_add_many(started_sketch(aggregate, states[selection->rows[0]]), keys,
+		hlc_sketch_add_many(started_sketch(aggregate, groups->states[selection->rows[0]]), keys,
 							hashed->count);
 		return;
 	}
 	for (int i = 0, count = hashed->count; i < count; i++)
-		hlc_sketch_add(started_sketch(aggregate, states[hashed->rows[i]]), keys[i]);
+		hlc_sketch_add(started_sketch(aggregate, groups->states[hashed->rows[i]]), keys[i]);
 
 	/* A row whose value is NULL still gives its group a sketch. */
 	if (hashed->count < selection->count)
 		for (int i = 0; i < selection->count; i++)
-			(void) started_sketch(aggregate, states[selection->rows[i]]);
+			(void) started_sketch(aggregate, groups->states[selection->rows[i]]);
 }
 
 static void
-unite_rows(Aggregate *aggregate, const Selection *selection, char *const *states)
+unite_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	operand_load(aggregate->operand, selection);
 	for (int i = 0; i < selection->count; i++)
 	{
 		int row = selection->rows[i];
-		HlcSketch *sketch = (HlcSketch *) (states[row] + aggregate->offset);
+		HlcSketch *sketch = (HlcSketch *) (groups->states[row] + aggregate->offset);
 		bool is_null;
 		Datum value = operand_value(aggregate->operand, row, &is_null);
 
+		bool is_first = sketch->form == HLC_FORM_ABSENT;
+
 		if (is_null)
 			continue;
-		if (sketch->form == HLC_FORM_ABSENT)
+		if (is_first)
 			*sketch = aggregate->blank;
 		absorb_datum(sketch, value, aggregate->call.kind->join);
+
+		/* A reserved set starts as a list, which spares the cache among many groups. */
+		if (is_first && !groups->all_same)
+			reserve_for_rows(sketch, groups->rows_expected);
 		evaluator_forget_row(aggregate->evaluator);
 	}
 }
@@ -243,24 +247,24 @@ total_in(const Aggregate *aggregate, char *states)
 }
 
 static void
-count_rows(Aggregate *aggregate, const Selection *selection, char *const *states, bool one_group)
+count_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
-	if (one_group)
-		total_in(aggregate, states[selection->rows[0]])->count += selection->count;
+	if (groups->all_same)
+		total_in(aggregate, groups->states[selection->rows[0]])->count += selection->count;
 	else
 		for (int i = 0; i < selection->count; i++)
-			total_in(aggregate, states[selection->rows[i]])->count++;
+			total_in(aggregate, groups->states[selection->rows[i]])->count++;
 }
 
 static void
-total_rows(Aggregate *aggregate, const Selection *selection, char *const *states)
+total_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	Operation operation = aggregate->operation;
 
 	operand_load(aggregate->operand, selection);
 	for (int i = 0; i < selection->count; i++)
 	{
-		Total *total = total_in(aggregate, states[selection->rows[i]]);
+		Total *total = total_in(aggregate, groups->states[selection->rows[i]]);
 		bool is_null;
 		int64 value = (int64) operand_value(aggregate->operand, selection->rows[i], &is_null);
 
@@ -278,7 +282,7 @@ total_rows(Aggregate *aggregate, const Selection *selection, char *const *states
 }
 
 static void
-keep_first_values(Aggregate *aggregate, const Selection *selection, char *const *states)
+keep_first_values(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	Operand *column = aggregate->operand;
 	MemoryContext previous = MemoryContextSwitchTo(aggregate->memory);
@@ -287,7 +291,7 @@ keep_first_values(Aggregate *aggregate, const Selection *selection, char *const 
 	for (int i = 0; i < selection->count; i++)
 	{
 		int row = selection->rows[i];
-		Total *total = total_in(aggregate, states[row]);
+		Total *total = total_in(aggregate, groups->states[row]);
 
 		if (total->count != 0)
 			continue;
@@ -300,7 +304,7 @@ keep_first_values(Aggregate *aggregate, const Selection *selection, char *const 
 }
 
 void
-aggregate_advance(Aggregate *aggregate, char *const *states, bool one_group)
+aggregate_advance(Aggregate *aggregate, const RowGroups *groups)
 {
 	const Selection *selection = &aggregate->evaluator->batch->live;
 	Selection filtered;
@@ -314,19 +318,19 @@ aggregate_advance(Aggregate *aggregate, char *const *states, bool one_group)
 			return;
 	}
 	if (aggregate->operation == OPERATION_ADD)
-		add_rows(aggregate, selection, states, one_group);
+		add_rows(aggregate, selection, groups);
 	else if (aggregate->operation == OPERATION_UNITE)
-		unite_rows(aggregate, selection, states);
+		unite_rows(aggregate, selection, groups);
 	else if (aggregate->operation == OPERATION_FIRST)
-		keep_first_values(aggregate, selection, states);
+		keep_first_values(aggregate, selection, groups);
 	else if (aggregate->operand == NULL)
-		count_rows(aggregate, selection, states, one_group);
+		count_rows(aggregate, selection, groups);
 	else
-		total_rows(aggregate, selection, states);
+		total_rows(aggregate, selection, groups);
 }
 
 Datum
-aggregate_partial(const Aggregate *aggregate, const char *states, bool *is_null)
+aggregate_partial(const Aggregate *aggregate, const char *states, bool lend, bool *is_null)
 {
 	const HlcSketch *sketch = (const HlcSketch *) (states + aggregate->offset);
 	const Total *total = (const Total *) (states + aggregate->offset);
@@ -334,7 +338,7 @@ aggregate_partial(const Aggregate *aggregate, const char *states, bool *is_null)
 	if (aggregate->call.kind != NULL)
 	{
 		*is_null = sketch->form == HLC_FORM_ABSENT;
-		return *is_null ? (Datum) 0 : serialize_state(sketch);
+		return *is_null ? (Datum) 0 : lend ? lend_state(sketch) : serialize_state(sketch);
 	}
 	*is_null = aggregate->operation != OPERATION_COUNT && total->count <= 0;
 	return Int64GetDatum(aggregate->operation == OPERATION_COUNT ? total->count : total->value);

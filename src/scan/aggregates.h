@@ -6,7 +6,7 @@
 #define HLL_SCAN_AGGREGATES_H
 
 #include "pg/aggregate.h"
-#include "scan/operand.h"
+#include "scan/groups.h"
 
 /*
  * What the planner and the executor need to know about a call. A column that is not grouped by,
@@ -33,10 +33,11 @@ extern bool aggregate_recognise(Expr *expression, AggregateCall *call);
 extern Aggregate *aggregate_create(Evaluator *evaluator, const AggregateCall *call, size_t offset,
 								   MemoryContext memory);
 
-/* Adds the live rows to their groups' `states`. `one_group` says that these are all the same. */
-extern void aggregate_advance(Aggregate *aggregate, char *const *states, bool one_group);
+/* Adds the live rows to their groups. */
+extern void aggregate_advance(Aggregate *aggregate, const RowGroups *groups);
 
-/* A group's partial result, as the Finalize step takes it. */
-extern Datum aggregate_partial(const Aggregate *aggregate, const char *states, bool *is_null);
+/* A group's partial result, as the Finalize step takes it. For `lend`, see lend_state(). */
+extern Datum aggregate_partial(const Aggregate *aggregate, const char *states, bool lend,
+							   bool *is_null);
 
 #endif

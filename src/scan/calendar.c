@@ -18,7 +18,8 @@
 #include "core/bytes.h"
 #include "scan/calendar.h"
 
-/* Two years of hours, in 1 MB. */
+/* The most hold two years of hours, in 1 MB. */
+#define MIN_CELLS 128
 #define MAX_CELLS 32768
 
 /* About 2,000 years either side of 2000: far from where a moment is infinite or out of range. */
@@ -88,28 +89,31 @@ truncation_recognise(Expr *expression, Truncation *truncation)
 }
 
 Calendar *
-calendar_create(const Truncation *truncation, double rows)
+calendar_create(const Truncation *truncation)
 {
 	Calendar *calendar = palloc0(sizeof(Calendar));
-	uint64 cell_count = 64;
 
-	while (cell_count < MAX_CELLS && (double) cell_count * 8 < rows)
-		cell_count *= 2;
 	calendar->truncation = *truncation;
 	calendar->shift = hlc_bit_length((uint64) truncation->grain) - 1;
-	calendar->mask = cell_count - 1;
+	calendar->mask = MIN_CELLS - 1;
 	return calendar;
 }
 
 void
 calendar_open(Calendar *calendar)
 {
+	if (calendar->evictions > calendar->mask && calendar->mask + 1 < MAX_CELLS)
+	{
+		calendar_close(calendar);
+		calendar->mask = calendar->mask * 4 + 3;
+	}
 	if (calendar->zone == session_timezone)
 		return;
 	if (calendar->zone == NULL)
 		calendar->cells = MemoryContextAlloc(GetMemoryChunkContext(calendar),
 											 (calendar->mask + 1) * sizeof(CalendarCell));
 	calendar->zone = session_timezone;
+	calendar->evictions = 0;
 	for (uint64 i = 0; i <= calendar->mask; i++)
 		calendar->cells[i].number = NO_CELL;
 }
@@ -170,6 +174,7 @@ calendar_remember(Calendar *calendar, Timestamp moment, int64 result)
 		bool is_steady = !calendar->truncation.is_zoned ||
 						 find_steady_offset(calendar->zone, first, first + span - 1, &offset);
 
+		calendar->evictions += cell->number != NO_CELL;
 		cell->number = number;
 		cell->border =
 			is_steady ? first + grain - floor_remainder(first + offset, grain) : DT_NOEND;

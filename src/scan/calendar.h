@@ -35,13 +35,13 @@ typedef struct Calendar
 	pg_tz *zone; /* what the cells were filled under; NULL while there are none */
 	int shift;
 	uint64 mask;
+	uint64 evictions; /* as many as there are cells make it grow */
 	CalendarCell *cells;
 } Calendar;
 
 extern bool truncation_recognise(Expr *expression, Truncation *truncation);
 
-/* A calendar large enough for about `rows` moments. */
-extern Calendar *calendar_create(const Truncation *truncation, double rows);
+extern Calendar *calendar_create(const Truncation *truncation);
 
 /* Call before each batch. Forgets everything if the session has moved to another time zone. */
 extern void calendar_open(Calendar *calendar);

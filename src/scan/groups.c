@@ -324,9 +324,10 @@ find_each_group(GroupTable *table, const Selection *live, char **states, int key
 		states[live->rows[i]] = find_states(table, live->rows[i], table->hashes[i], key_count);
 }
 
-bool
-groups_find(GroupTable *table, char **states)
+void
+groups_find(GroupTable *table, RowGroups *found)
 {
+	char **states = found->states;
 	const Selection *live = &table->evaluator->batch->live;
 	int row_span = live->rows[live->count - 1] + 1;
 
@@ -335,7 +336,10 @@ groups_find(GroupTable *table, char **states)
 	for (int key = 0; key < table->key_count; key++)
 		load_key(table, key, live);
 
-	if (rows_share_keys(table, live))
+	found->all_same = rows_share_keys(table, live);
+	found->rows_expected =
+		table->evaluator->rows / Max(table->evaluator->groups, (double) table->groups.count);
+	if (found->all_same)
 	{
 		hash_keys(table, live, 1);
 
@@ -343,7 +347,7 @@ groups_find(GroupTable *table, char **states)
 
 		for (int row = 0; row < row_span; row++)
 			states[row] = shared;
-		return true;
+		return;
 	}
 
 	hash_keys(table, live, live->count);
@@ -353,7 +357,6 @@ groups_find(GroupTable *table, char **states)
 		find_each_group(table, live, states, 1);
 	else
 		find_each_group(table, live, states, table->key_count);
-	return false;
 }
 
 char *

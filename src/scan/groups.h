@@ -15,6 +15,14 @@
 
 typedef struct GroupTable GroupTable;
 
+/* Where the live rows of a batch belong. */
+typedef struct RowGroups
+{
+	bool all_same;
+	double rows_expected; /* in each group by the end of the scan */
+	char *states[BATCH_MAX_ROWS];
+} RowGroups;
+
 /* Each group has `state_size` bytes for the caller, zeroed. Groups are allocated in `memory`. */
 extern GroupTable *groups_create(Evaluator *evaluator, List *keys, size_t state_size,
 								 MemoryContext memory);
@@ -27,8 +35,8 @@ extern void groups_clear(GroupTable *table);
 
 extern size_t groups_count(const GroupTable *table);
 
-/* Sets states[row] for each live row. Returns whether they are all in one group. */
-extern bool groups_find(GroupTable *table, char **states);
+/* Creates the groups that are new. */
+extern void groups_find(GroupTable *table, RowGroups *found);
 
 /*
  * Gives the keys and the states of the next group, or NULL after the last. Groups come in the order

@@ -86,7 +86,8 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 
 	/* Its blocks are small next to work_mem, so that no one of them goes far past the limit. */
 	state->group_memory = CreateWorkExprContext(estate)->ecxt_per_tuple_memory;
-	state->evaluator = evaluator_create(&node->ss);
+	state->evaluator =
+		evaluator_create(&node->ss, list_nth_int(plan->custom_private, PRIVATE_EXPECTED_ROWS));
 	state->filter = filter_create(state->evaluator, state->conditions);
 	state->aggregates = palloc(aggregate_count * sizeof(Aggregate *));
 	for (int i = 0; i < aggregate_count; i++)
@@ -111,17 +112,16 @@ add_batch(BatchScanState *state, const HeapTupleHeader *tuples, int count)
 	Batch *batch = state->evaluator->batch;
 	MemoryContext previous =
 		MemoryContextSwitchTo(state->evaluator->context->ecxt_per_tuple_memory);
-	char *states[BATCH_MAX_ROWS];
+	RowGroups groups;
 
 	batch_start(batch, tuples, count);
 	filter_apply(state->filter, &batch->live);
 	InstrCountFiltered1(state, count - batch->live.count);
 	if (batch->live.count > 0)
 	{
-		bool one_group = groups_find(state->groups, states);
-
+		groups_find(state->groups, &groups);
 		for (int i = 0; i < state->aggregate_count; i++)
-			aggregate_advance(state->aggregates[i], states, one_group);
+			aggregate_advance(state->aggregates[i], &groups);
 	}
 	evaluator_forget_row(state->evaluator);
 	MemoryContextSwitchTo(previous);
@@ -182,11 +182,13 @@ store_next_group(BatchScanState *state)
 		return false;
 	MemoryContextReset(row_memory);
 
+	/* A Finalize step that does not hash is done with a row before it asks for the next. */
+	bool lend = state->keeps_groups_together && state->sort == NULL;
 	MemoryContext previous = MemoryContextSwitchTo(row_memory);
 
 	for (int i = 0, column = state->key_count; i < state->aggregate_count; i++, column++)
 		slot->tts_values[column] =
-			aggregate_partial(state->aggregates[i], states, &slot->tts_isnull[column]);
+			aggregate_partial(state->aggregates[i], states, lend, &slot->tts_isnull[column]);
 	MemoryContextSwitchTo(previous);
 	ExecClearTuple(slot);
 	ExecStoreVirtualTuple(slot);

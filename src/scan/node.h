@@ -17,6 +17,7 @@ enum
 {
 	PRIVATE_KEY_COUNT,
 	PRIVATE_AGGREGATE_COUNT,
+	PRIVATE_EXPECTED_ROWS,		   /* that pass WHERE, in each process */
 	PRIVATE_KEEPS_GROUPS_TOGETHER, /* the Finalize step needs a group's rows next to each other */
 };
 

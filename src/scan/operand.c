@@ -20,7 +20,7 @@
  * in the slot already. They get a virtual slot of the table's shape, with just those filled in.
  */
 Evaluator *
-evaluator_create(ScanState *node)
+evaluator_create(ScanState *node, double rows)
 {
 	Evaluator *evaluator = palloc(sizeof(Evaluator));
 	TupleDesc descriptor = RelationGetDescr(node->ss_currentRelation);
@@ -29,7 +29,8 @@ evaluator_create(ScanState *node)
 	*evaluator = (Evaluator){.node = &node->ps,
 							 .batch = batch_create(descriptor),
 							 .context = CreateExprContext(node->ps.state),
-							 .table_rows = node->ss_currentRelation->rd_rel->reltuples};
+							 .rows = rows,
+							 .groups = node->ps.plan->plan_rows};
 	evaluator->context->ecxt_scantuple = ExecStoreAllNullTuple(slot);
 	return evaluator;
 }
@@ -106,7 +107,7 @@ operand_create(Evaluator *evaluator, Expr *expression)
 		operand->vector = palloc(sizeof(Vector));
 	if (truncation_recognise(expression, &truncation))
 	{
-		operand->calendar = calendar_create(&truncation, evaluator->table_rows);
+		operand->calendar = calendar_create(&truncation);
 		evaluator->calendars = lappend(evaluator->calendars, operand->calendar);
 		operand->moment = operand_create(evaluator, truncation.moment);
 	}

@@ -17,7 +17,8 @@ typedef struct Evaluator
 	PlanState *node;
 	Batch *batch;
 	ExprContext *context;
-	double table_rows; /* an estimate */
+	double rows;   /* that the plan expects to pass WHERE */
+	double groups; /* that it expects of them */
 	List *calendars;
 } Evaluator;
 
@@ -42,7 +43,7 @@ typedef struct Operand
 	struct Operand *moment;
 } Operand;
 
-extern Evaluator *evaluator_create(ScanState *node);
+extern Evaluator *evaluator_create(ScanState *node, double rows);
 
 /* Frees what is large and can be made again, since a plan can have a scan for each partition. */
 extern void evaluator_release(Evaluator *evaluator);

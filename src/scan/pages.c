@@ -15,6 +15,8 @@
 #include "pg/compat.h"
 #include "scan/pages.h"
 
+#define CACHE_LINE_BYTES 64
+
 static void
 unpin(PageRows *rows)
 {
@@ -45,6 +47,10 @@ fetch_page(PageRows *rows, TableScanDesc scan)
 
 	Page page = BufferGetPage(rows->buffer);
 	int count = (int) heap->rs_ntuples;
+
+	/* The page after it is often in the next buffer, and the heap will start on its item array. */
+	for (int at = 0; at < ((PageHeader) page)->pd_lower; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(page + BLCKSZ + at);
 
 	Assert(heap->rs_cindex == 0);
 	for (int i = 0; i < count; i++)

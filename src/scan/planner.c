@@ -277,7 +277,9 @@ create_scan_path(const Grouping *grouping, const Leaf *leaf, int workers)
 	bool together = fits && key_count > 0 && workers == 0 && list_length(grouping->leaves) == 1 &&
 					can_keep_groups_together(grouping);
 
-	path->custom_private = list_make3_int(key_count, list_length(grouping->work.calls), together);
+	path->custom_private =
+		list_make4_int(key_count, list_length(grouping->work.calls),
+					   (int) Min(leaf->table->rows / (workers + 1), PG_INT32_MAX), together);
 	return path;
 }
 
