@@ -24,7 +24,7 @@ SCALES: dict[str, list[tuple[str, float]]] = {
 }
 
 # A quick row is run more often than --runs asks, for this long.
-SECONDS_PER_ROW = 1.0
+SECONDS_PER_ROW = 0.3
 
 
 class DifferentAnswers(Exception):

@@ -68,3 +68,21 @@ CUBE = Table(
                 FROM generate_series(1, 6 + {seeded("id", 7, 13)}) i) AS s
         FROM generate_series(1, 200000) id""",
 )
+
+
+def paired_sketches(name: str, aggregate: str, values: int, rows: int) -> Table:
+    """`rows` sketches `s` of about `values` values, each the union of two from a pool of 100."""
+    pool = Table(
+        f"{name}_pool",
+        f"""SELECT id, (SELECT {aggregate} FROM (
+                            SELECT id * 10000000::bigint
+                                   + generate_series(1, ({values} + id % 2) / 2)) t(v)) AS s
+            FROM generate_series(0, 99) id""",
+    )
+    return Table(
+        name,
+        f"""SELECT row AS id, a.s || b.s AS s FROM generate_series(0, {rows - 1}) row
+            JOIN {pool.name} a ON a.id = row % 50 * 2
+            JOIN {pool.name} b ON b.id = row / 50 % 50 * 2 + 1 ORDER BY 1""",
+        (pool,),
+    )

@@ -48,12 +48,11 @@ raise_register(const HlcView *view, uint64_t key)
 static HlcBuffer
 insert_hash(const HlcView *view, uint64_t hash)
 {
-	size_t offset = 0;
+	size_t position;
 
-	while (offset < view->body_size &&
-		   (int64_t) hlc_load_be64(view->body + offset) < (int64_t) hash)
-		offset += sizeof(hash);
+	hlc_explicit_find(view, hash, &position);
 
+	size_t offset = position * sizeof(hash);
 	HlcBuffer copy = copy_with_gap(view, offset, sizeof(hash));
 
 	hlc_store_be64(copy.data + hlc_header_size(view->params) + offset, hash);

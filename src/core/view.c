@@ -131,18 +131,23 @@ hlc_view_read_cells(const HlcView *view, HlcCell *cells)
 	return hlc_sparse_read(view, cells);
 }
 
-/* Reads and checks an EXPLICIT body, looking for `hash`. */
+/* Checks an EXPLICIT body, and looks for what it would keep of `hash`. */
 static HlcStatus
 find_hash(const HlcView *view, uint64_t hash, bool *found)
 {
-	uint64_t *hashes = hlc_host_alloc(HLC_SCRATCH, view->count * sizeof(uint64_t));
-	HlcStatus status = hlc_view_read_hashes(view, hashes);
-	size_t matches = 0;
+	if (view->params.format == HLC_CLASSIC)
+	{
+		*found = hlc_explicit_find(view, hash, &(size_t){0});
+		return hlc_explicit_validate(view);
+	}
 
+	uint64_t *tokens = hlc_host_alloc(HLC_SCRATCH, view->count * sizeof(uint64_t));
+	HlcStatus status = hlc_tokens_read(view, tokens);
+
+	*found = false;
 	for (size_t i = 0; status == HLC_OK && i < view->count; i++)
-		matches += hashes[i] == hash;
-	*found = matches > 0;
-	hlc_host_free(hashes);
+		*found |= tokens[i] == hlc_token_of_hash(hash);
+	hlc_host_free(tokens);
 	return status;
 }
 
@@ -212,8 +217,7 @@ hlc_view_covers(const HlcView *view, uint64_t key, bool *covers)
 	switch (view->representation)
 	{
 		case HLC_EXPLICIT:
-			return find_hash(view, view->params.format == HLC_BITMAP ? hlc_token_of_hash(key) : key,
-							 covers);
+			return find_hash(view, key, covers);
 		case HLC_PLANES:
 			return hlc_coded_planes_has(view, key, covers);
 		case HLC_SPARSE:

@@ -69,19 +69,41 @@ hlc_full_open(const HlcView *view)
 	return ends_in_zero_bits(view, size * 8 - full_bits(view->params)) ? HLC_OK : HLC_BAD_PADDING;
 }
 
+static inline int64_t
+hash_at(const uint8_t *body, size_t position)
+{
+	return (int64_t) hlc_load_be64(body + position * sizeof(uint64_t));
+}
+
+HlcStatus
+hlc_explicit_validate(const HlcView *view)
+{
+	for (size_t i = 1; i < view->count; i++)
+		if (hash_at(view->body, i - 1) >= hash_at(view->body, i))
+			return HLC_UNSORTED;
+	return HLC_OK;
+}
+
 HlcStatus
 hlc_explicit_read(const HlcView *view, uint64_t *hashes)
 {
 	const uint8_t *body = view->body;
 	size_t count = view->count;
-	bool ascending = true;
 
 	for (size_t i = 0; i < count; i++)
-	{
-		hashes[i] = hlc_load_be64(body + i * sizeof(uint64_t));
-		ascending &= i == 0 || (int64_t) hashes[i - 1] < (int64_t) hashes[i];
-	}
-	return ascending ? HLC_OK : HLC_UNSORTED;
+		hashes[i] = (uint64_t) hash_at(body, i);
+	return hlc_explicit_validate(view);
+}
+
+bool
+hlc_explicit_find(const HlcView *view, uint64_t hash, size_t *position)
+{
+	size_t first = 0;
+
+	for (size_t left = view->count; left > 0; left /= 2)
+		first += hash_at(view->body, first + left / 2) < (int64_t) hash ? left - left / 2 : 0;
+	*position = first;
+	return first < view->count && hash_at(view->body, first) == (int64_t) hash;
 }
 
 HlcStatus

@@ -15,6 +15,10 @@ extern HlcStatus hlc_explicit_open(HlcView *view);
 extern HlcStatus hlc_sparse_open(HlcView *view);
 extern HlcStatus hlc_full_open(const HlcView *view);
 
+/* Whether a sorted view has the hash. `position` is where it is, or where it would go. */
+extern bool hlc_explicit_find(const HlcView *view, uint64_t hash, size_t *position);
+
+extern HlcStatus hlc_explicit_validate(const HlcView *view);
 extern HlcStatus hlc_explicit_read(const HlcView *view, uint64_t *hashes);
 extern HlcStatus hlc_sparse_read(const HlcView *view, HlcCell *cells);
 

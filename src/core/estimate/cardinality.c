@@ -160,8 +160,9 @@ hlc_view_estimate(const HlcView *view, HlcEstimator estimator, double *estimate)
 	switch (view->representation)
 	{
 		case HLC_EXPLICIT:
+			/* A repeat would be counted, and classic bytes may have come in unchecked. */
 			*estimate = view->count;
-			return HLC_OK;
+			return view->params.format == HLC_CLASSIC ? hlc_explicit_validate(view) : HLC_OK;
 		case HLC_SPARSE:
 			return estimate_sparse_view(view, estimator, estimate);
 		case HLC_FULL:

@@ -1,0 +1,63 @@
+"""Aggregates give the same bytes under every plan, and hashed groups heed work_mem."""
+
+import pytest
+
+PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+              SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 3;"""
+PLANS = [
+    ("Partial", PARALLEL),
+    ("Partial", PARALLEL + "SET parallel_leader_participation = off; SET enable_hashagg = off"),
+    ("HashAggregate", "SET enable_sort = off; SET work_mem = '64kB'"),
+    ("GroupAggregate", "SET enable_hashagg = off"),
+]
+
+
+def explain(db, query, options="COSTS OFF"):
+    return "\n".join(row[0] for row in db.execute(f"EXPLAIN ({options}) {query}"))
+
+
+def test_every_plan_gives_the_same_bytes(db):
+    db.execute(
+        """CREATE TABLE t AS
+           SELECT i, ln(i * 7919 % 40009 + 1)::int AS g,
+                  hll_empty(8 + i % 4, 5, (ARRAY[-1, 64, 256])[i % 3 + 1]) || hll_hash(i) AS mixed
+           FROM generate_series(1, 40000) i;
+           ANALYZE t"""
+    )
+    query = """SELECT g, hll_add_agg(hll_hash(i)), hll_add_agg(hll_hash(i), 16, 6, 0, 1),
+                      hll_agg(i), approx_count_distinct(i::text), hll_agg_for('bigquery', i),
+                      hll_union_agg(hll_insert(NULL, i)), hll_merge_agg(mixed),
+                      hll_agg(i) FILTER (WHERE i < 0), hll_agg(nullif(i, i))
+               FROM t GROUP BY g"""
+    expected = sorted(db.execute(query))
+    for node, settings in PLANS:
+        db.execute("RESET ALL; SET hll.enable_batch_scan = off;" + settings)
+        assert node in explain(db, query)
+        assert sorted(db.execute(query)) == expected, settings
+
+
+def test_workers_use_the_sessions_defaults(db):
+    db.execute("CREATE TABLE t AS SELECT generate_series(1, 20000) AS i")
+    db.execute(PARALLEL + "SET parallel_leader_participation = off")
+    db.execute("SELECT hll_set_defaults(14, 6, 4, 0)")
+    query = "SELECT hll_add_agg(hll_hash(i)) = hll_add_agg(hll_hash(i), 14, 6, 4, 0) FROM t"
+    assert "Workers Launched: 3" in explain(db, query, "ANALYZE")
+    assert db.execute(query).fetchone() == (True,)
+
+
+@pytest.mark.parametrize(
+    "aggregate",
+    [
+        "hll_add_agg(hll_hash(i), 12)",
+        "hll_agg(i, 12)",
+        "hll_union_agg(hll_empty(12) || hll_hash(i))",
+    ],
+)
+def test_groups_that_will_all_grow_spill(db, aggregate):
+    """Every group exists, and fits in memory, before any has a second value."""
+    db.execute(
+        """CREATE TABLE t AS SELECT i, i % 500 AS g FROM generate_series(1, 200000) i;
+           ANALYZE t; SET work_mem = '256kB'; SET enable_sort = off;
+           SET hll.enable_batch_scan = off; SET max_parallel_workers_per_gather = 0"""
+    )
+    assert "Disk Usage" in explain(db, f"SELECT {aggregate} FROM t GROUP BY g", "ANALYZE")
