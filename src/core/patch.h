@@ -1,6 +1,8 @@
 /*
  * patch.h
- *		Adds one key to stored bytes, without unpacking them where it can.
+ *		Changes stored bytes without building a sketch from them, where that can be done.
+ *
+ * The results are the bytes that absorbing into a sketch and writing it would give.
  */
 #ifndef HLC_PATCH_H
 #define HLC_PATCH_H
@@ -8,11 +10,12 @@
 #include "core/host.h"
 #include "core/view.h"
 
-/*
- * Gives the bytes that absorbing the view, hlc_sketch_add() and hlc_sketch_write() would give, or
- * a buffer with NULL data if they are the view's own.
- */
+/* Adds a key, as hlc_sketch_add() takes it. The result has NULL data if nothing changes. */
 extern HlcStatus hlc_view_patch(const HlcView *view, uint64_t key, int max_sparse,
 								HlcBuffer *patched);
+
+/* The union of two views of one precision. */
+extern HlcStatus hlc_view_unite(const HlcView *a, const HlcView *b, int max_sparse,
+								HlcBuffer *united);
 
 #endif

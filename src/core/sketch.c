@@ -61,7 +61,7 @@ hlc_sketch_memory(const HlcSketch *sketch)
 static size_t
 cell_limit(HlcParams params)
 {
-	return hlc_column_count(params) / 64;
+	return hlc_column_count(params) / 256;
 }
 
 /*
@@ -199,7 +199,7 @@ add_run(HlcSketch *sketch, const uint64_t *keys, size_t count)
 	for (; i < count && !hlc_sketch_is_dense(sketch); i++)
 		hlc_sketch_add_to_set(sketch, keys[i]);
 
-	if (sketch->form == HLC_FORM_PLANES)
+	if (sketch->form == HLC_FORM_PLANES && i < count)
 		hlc_planes_add_many(&sketch->planes, keys + i, count - i);
 	else
 		for (uint8_t *registers = sketch->registers; i < count; i++)

@@ -151,21 +151,16 @@ find_hash(const HlcView *view, uint64_t hash, bool *found)
 	return status;
 }
 
-/* Reads and checks a SPARSE body, for the highest level in the columns from `first` to `last`. */
+/* Checks a SPARSE body, and reads one column's register. */
 static HlcStatus
-find_highest_cell(const HlcView *view, uint32_t first, uint32_t last, uint8_t *level)
+find_cell(const HlcView *view, uint32_t column, uint8_t *level)
 {
 	HlcCell *cells = hlc_host_alloc(HLC_SCRATCH, view->count * sizeof(HlcCell));
 	HlcStatus status = hlc_sparse_read(view, cells);
-	uint32_t highest = 0;
+	size_t at = hlc_cells_find(cells, view->count, column);
 
-	for (size_t i = 0; i < view->count; i++)
-	{
-		uint32_t offered = hlc_cell_column(cells[i]) - first <= last - first ? cells[i] & 0xff : 0;
-
-		highest = HLC_MAX(highest, offered);
-	}
-	*level = (uint8_t) highest;
+	*level =
+		at < view->count && hlc_cell_column(cells[at]) == column ? hlc_cell_level(cells[at]) : 0;
 	hlc_host_free(cells);
 	return status;
 }
@@ -181,11 +176,28 @@ check_imported(const HlcView *view, uint8_t highest)
 	return HLC_OK;
 }
 
+static HlcStatus
+validate_sparse(const HlcView *view)
+{
+	HlcCell *cells = hlc_host_alloc(HLC_SCRATCH, view->count * sizeof(HlcCell));
+	HlcStatus status = hlc_sparse_read(view, cells);
+
+	if (status == HLC_OK && hlc_is_imported(view->params))
+	{
+		uint8_t highest = 0;
+
+		for (size_t i = 0; i < view->count; i++)
+			highest = HLC_MAX(highest, hlc_cell_level(cells[i]));
+		status = check_imported(view, highest);
+	}
+	hlc_host_free(cells);
+	return status;
+}
+
 HlcStatus
 hlc_view_validate(const HlcView *view)
 {
 	HlcParams params = view->params;
-	uint8_t highest;
 	bool found;
 
 	switch (view->representation)
@@ -193,8 +205,7 @@ hlc_view_validate(const HlcView *view)
 		case HLC_EXPLICIT:
 			return find_hash(view, 0, &found);
 		case HLC_SPARSE:
-			HLC_TRY(find_highest_cell(view, 0, UINT32_MAX, &highest));
-			return hlc_is_imported(params) ? check_imported(view, highest) : HLC_OK;
+			return validate_sparse(view);
 		case HLC_FULL:
 			if (!hlc_is_imported(params))
 				return HLC_OK;
@@ -221,7 +232,7 @@ hlc_view_covers(const HlcView *view, uint64_t key, bool *covers)
 		case HLC_PLANES:
 			return hlc_coded_planes_has(view, key, covers);
 		case HLC_SPARSE:
-			HLC_TRY(find_highest_cell(view, column, column, &level));
+			HLC_TRY(find_cell(view, column, &level));
 			break;
 		case HLC_FULL:
 			level = hlc_full_get(view->body, view->params.regwidth, column);

@@ -7,7 +7,10 @@
 #include "miscadmin.h"
 #include "utils/array.h"
 
+#include "core/patch.h"
 #include "pg/datum.h"
+#include "pg/errors.h"
+#include "pg/settings.h"
 
 /* Returns an argument itself if the union equals it, so that an UPDATE keeps the stored value. */
 PG_FUNCTION_INFO_V1(hll_union);
@@ -18,13 +21,14 @@ hll_union(PG_FUNCTION_ARGS)
 		return return_argument(fcinfo, fcinfo->args[PG_ARGISNULL(0) ? 1 : 0]);
 
 	HlcView views[] = {view_of_datum(PG_GETARG_DATUM(0)), view_of_datum(PG_GETARG_DATUM(1))};
-	HlcSketch sketch = sketch_of_view(&views[0]);
+	HlcBuffer united;
+	HlcStatus status = hlc_view_unite(&views[0], &views[1], max_sparse, &united);
 
-	absorb_view(&sketch, &views[1], HLC_JOIN_SAME_PRECISION);
+	if (status != HLC_OK)
+		report_mismatch(status, views[0].params, views[1].params, NULL);
 
-	Datum result = datum_of_sketch(&sketch);
+	Datum result = datum_of_buffer(united);
 
-	hlc_sketch_free(&sketch);
 	for (int i = 0; i < 2; i++)
 		if (datum_equals_view(result, &views[i]))
 			return PG_GETARG_DATUM(i);

@@ -58,7 +58,12 @@ union_equals_building_the_whole(void **state)
 		HlcSketch whole = sketch_of_range(params, trial << 20, only_a + shared + only_b);
 		HlcSketch united = union_of(&seed, &a, &b, HLC_JOIN_SAME_PRECISION);
 
+		HlcView views[] = {stored(&a), stored(&b)};
+		HlcBuffer direct;
+
 		assert_same_sketch(&united, &whole);
+		assert_int_equal(hlc_view_unite(&views[0], &views[1], HLC_SPARSE_AUTO, &direct), HLC_OK);
+		assert_same_bytes(direct, hlc_sketch_write(&whole, HLC_SPARSE_AUTO));
 	}
 }
 

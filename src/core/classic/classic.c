@@ -106,6 +106,42 @@ hlc_explicit_find(const HlcView *view, uint64_t hash, size_t *position)
 	return first < view->count && hash_at(view->body, first) == (int64_t) hash;
 }
 
+size_t
+hlc_explicit_merge(uint8_t *merged, const HlcView *a, const HlcView *b)
+{
+	const uint8_t *next_a = a->body;
+	const uint8_t *next_b = b->body;
+	const uint8_t *end_a = next_a + a->body_size;
+	const uint8_t *end_b = next_b + b->body_size;
+	uint8_t *next = merged;
+
+	/* Which comes first is a coin toss, so this loop does not branch on it. */
+	for (; next_a < end_a && next_b < end_b; next += sizeof(uint64_t))
+	{
+		int64_t from_a = hash_at(next_a, 0);
+		int64_t from_b = hash_at(next_b, 0);
+
+		hlc_store_be64(next, (uint64_t) HLC_MIN(from_a, from_b));
+		next_a += sizeof(uint64_t) * (from_a <= from_b);
+		next_b += sizeof(uint64_t) * (from_b <= from_a);
+	}
+
+	size_t rest = (size_t) (end_a - next_a + (end_b - next_b));
+
+	memcpy(next, next_a < end_a ? next_a : next_b, rest);
+	return (size_t) (next - merged) + rest;
+}
+
+size_t
+hlc_cells_find(const HlcCell *cells, size_t count, uint32_t column)
+{
+	size_t first = 0;
+
+	for (size_t left = count; left > 0; left /= 2)
+		first += hlc_cell_column(cells[first + left / 2]) < column ? left - left / 2 : 0;
+	return first;
+}
+
 HlcStatus
 hlc_sparse_read(const HlcView *view, HlcCell *cells)
 {

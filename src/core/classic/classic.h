@@ -18,6 +18,12 @@ extern HlcStatus hlc_full_open(const HlcView *view);
 /* Whether a sorted view has the hash. `position` is where it is, or where it would go. */
 extern bool hlc_explicit_find(const HlcView *view, uint64_t hash, size_t *position);
 
+/* Writes the body of the union of two sorted views, and returns its size. */
+extern size_t hlc_explicit_merge(uint8_t *merged, const HlcView *a, const HlcView *b);
+
+/* Where a column is, or would go, among cells in column order. */
+extern size_t hlc_cells_find(const HlcCell *cells, size_t count, uint32_t column);
+
 extern HlcStatus hlc_explicit_validate(const HlcView *view);
 extern HlcStatus hlc_explicit_read(const HlcView *view, uint64_t *hashes);
 extern HlcStatus hlc_sparse_read(const HlcView *view, HlcCell *cells);
