@@ -84,7 +84,7 @@ class Limit:
 @dataclass(frozen=True)
 class Row:
     name: str
-    # The least acceptable ratio of the baseline's cost to ours.
+    # The least acceptable ratio of the baseline's cost to ours; 0 for none.
     target: float
     ours: Side
     baseline: Side

@@ -1,4 +1,4 @@
-"""Runs the rows of bench/workloads, and prints each one's costs, ratio and target."""
+"""Runs the rows of one folder under bench, and prints each one's costs, ratio and target."""
 
 from __future__ import annotations
 
@@ -24,17 +24,17 @@ SCALES: dict[str, list[tuple[str, float]]] = {
 }
 
 # A quick row is run more often than --runs asks, for this long.
-SECONDS_PER_ROW = 0.3
+SECONDS_PER_ROW = {"workloads": 1.0, "survey": 0.2}
 
 
 class DifferentAnswers(Exception):
     pass
 
 
-def selected_rows(pattern: str) -> dict[str, Row]:
+def selected_rows(suite: str, pattern: str) -> dict[str, Row]:
     rows = {}
-    for file in sorted(Path(__file__).with_name("workloads").glob("*.py")):
-        for row in importlib.import_module(f"bench.workloads.{file.stem}").ROWS:
+    for file in sorted(Path(__file__).with_name(suite).glob("*.py")):
+        for row in importlib.import_module(f"bench.{suite}.{file.stem}").ROWS:
             rows[f"{file.stem}: {row.name}"] = row
     return {name: row for name, row in rows.items() if re.search(pattern, name, re.IGNORECASE)}
 
@@ -50,10 +50,10 @@ def check_answers(row: Row, ours: Trial, baseline: Trial) -> None:
         raise DifferentAnswers(f"our answer is {a}, and that of {row.against} is {b}")
 
 
-def median_costs(ours: Trial, baseline: Trial, runs: int) -> tuple[float, float]:
+def median_costs(ours: Trial, baseline: Trial, runs: int, seconds: float) -> tuple[float, float]:
     """The sides take turns, so that a change in the machine's speed reaches both."""
     costs: list[tuple[float, float]] = []
-    deadline = time.monotonic() + SECONDS_PER_ROW
+    deadline = time.monotonic() + seconds
     while len(costs) < runs or time.monotonic() < deadline:
         costs.append((ours.cost(), baseline.cost()))
     return statistics.median(a for a, _ in costs), statistics.median(b for _, b in costs)
@@ -69,6 +69,7 @@ def format_cost(cost: float, unit: str) -> str:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression for row names")
+    parser.add_argument("--suite", default="workloads", choices=["workloads", "survey"])
     parser.add_argument("--kernels", default="auto", help="the setting hll.kernels")
     parser.add_argument("--runs", type=int, default=3, help="the least number of runs of each side")
     parser.add_argument("--keep", action="store_true", help="keep the data for the next --keep")
@@ -79,7 +80,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    rows = selected_rows(arguments.pattern)
+    rows = selected_rows(arguments.suite, arguments.pattern)
     if not rows:
         sys.exit(f"no row matches {arguments.pattern!r}; --list prints their names")
     if arguments.list:
@@ -102,7 +103,9 @@ def main() -> int:
                     if arguments.load_only:
                         continue
                     show_progress(f"[{number}/{len(rows)}] {name}")
-                    costs = median_costs(ours, baseline, arguments.runs)
+                    costs = median_costs(
+                        ours, baseline, arguments.runs, SECONDS_PER_ROW[arguments.suite]
+                    )
                     check_answers(row, ours, baseline)
             except (psycopg.Error, DifferentAnswers, ReferenceUnavailable) as error:
                 print_line(name, "", "", "", "", "", f"FAILED: {str(error).splitlines()[0]}")
@@ -114,7 +117,7 @@ def main() -> int:
                 *(format_cost(cost, row.unit) for cost in costs),
                 row.against,
                 f"{ratio:.2f}x",
-                f"{row.target:g}x",
+                f"{row.target:g}x" if row.target else "",
                 "" if ratio >= row.target else "below target",
             )
             if row.against == REFERENCE.name and row.unit == "s":

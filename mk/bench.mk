@@ -1,9 +1,12 @@
 # The benchmark. BENCH_ARGS=--help lists its options.
 
-.PHONY: bench bench-clean
+.PHONY: bench survey bench-clean
 
 bench: all
 	@$(RUN_PYTHON) -m bench.run '$(value BENCH)' $(BENCH_ARGS)
+
+survey: all
+	@$(RUN_PYTHON) -m bench.run '$(value BENCH)' --suite=survey $(BENCH_ARGS)
 
 # Removes the data that BENCH_ARGS=--keep kept.
 bench-clean:
