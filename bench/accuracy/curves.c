@@ -124,7 +124,7 @@ main(void)
 								   3000, 4000, 4600, 5120, 5600, 6400, 8000, 1e4,  2e4,
 								   5e4,	 1e5,  3e5,	 1e6,  1e7,	 1e8,  1e9};
 	static const double overlaps[] = {0, 1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 9e4};
-	static const double private_sizes[] = {100, 1e3, 1e4, 1e6};
+	static const double private_sizes[] = {100, 200, 1e3, 1e4, 1e6};
 
 	hlc_isa = hlc_isa_best();
 	puts("chart,series,x,bias,rmse");

@@ -30,7 +30,7 @@ PICTURES = [
     Picture(
         "error-by-cardinality",
         "cardinality",
-        "Error in about 1,280 bytes (log2m 11)",
+        "Error in about 1,300 bytes (log2m 11)",
         "distinct values",
         FORMATS,
         top=3.5,
