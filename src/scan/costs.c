@@ -34,6 +34,9 @@
 #define UNION_OPERATORS 2
 #define KEYS_PER_SKETCH 16
 
+/* Writing a state and reading it back, beyond what the Finalize step charges. */
+#define SERIAL_OPERATORS 12
+
 /* A set's table is about half full. */
 #define BYTES_PER_KEY (2 * sizeof(uint64))
 
@@ -201,7 +204,7 @@ process_count(int workers)
 }
 
 bool
-cost_batch_scan(Path *path, const ScanWork *work, List *keys)
+cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_together)
 {
 	RelOptInfo *table = path->parent;
 	double processes = process_count(path->parallel_workers);
@@ -228,7 +231,15 @@ cost_batch_scan(Path *path, const ScanWork *work, List *keys)
 	path->startup_cost = SETUP_ROWS * cpu_tuple_cost + scanning.startup + aggregation.startup +
 						 page_cost * table->pages + scanning.per_tuple * table->tuples / processes +
 						 aggregation.per_tuple * rows;
-	path->total_cost =
-		path->startup_cost + path->rows * list_length(work->calls) * cpu_operator_cost;
-	return flush_rows == rows;
+
+	bool together = may_keep_together && flush_rows == rows;
+
+	path->total_cost = path->startup_cost;
+	foreach (cell, work->calls)
+	{
+		bool is_serialised = ((const AggregateCall *) lfirst(cell))->kind != NULL && !together;
+
+		path->total_cost += path->rows * cpu_operator_cost * (is_serialised ? SERIAL_OPERATORS : 1);
+	}
+	return together;
 }

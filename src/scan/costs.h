@@ -23,8 +23,8 @@ extern double estimate_groups(PlannerInfo *root, List *keys, double rows);
 
 /*
  * Sets the rows and costs of a scan of path->parent, whose columns `keys` refer to. Returns whether
- * its groups are expected to fit in memory.
+ * it should keep its groups together, which it does if it may and expects no flush.
  */
-extern bool cost_batch_scan(Path *path, const ScanWork *work, List *keys);
+extern bool cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_together);
 
 #endif

@@ -267,19 +267,26 @@ find_states(GroupTable *table, int row, uint64 hash, int key_count)
 	return (char *) (add_group(table, slot, row, hash) + 1 + key_count);
 }
 
-/* Has the rows' cache misses overlap: first those on the slots, then those on the groups. */
-static void
+/*
+ * Has the rows' cache misses overlap: first those on the slots, then those on the groups. Unless
+ * this is inlined, GCC drops it as having no effect.
+ */
+HLC_ALWAYS_INLINE void
 prefetch_groups(const GroupTable *table, int count)
 {
 	for (int i = 0; i < count; i++)
 		__builtin_prefetch(first_slot(&table->groups, table->hashes[i]));
 	for (int i = 0; i < count; i++)
 	{
-		const Slot *slot = first_slot(&table->groups, table->hashes[i]);
-		const Datum *group = slot->entry != NULL ? slot->entry : table->last_block->words;
+		Slot *slot = first_slot(&table->groups, table->hashes[i]);
 
-		__builtin_prefetch(group);
-		__builtin_prefetch(group + table->group_words - 1);
+		while (slot->hash != table->hashes[i] && slot->entry != NULL)
+			slot = next_slot(&table->groups, slot);
+		if (slot->entry != NULL)
+		{
+			__builtin_prefetch(slot->entry);
+			__builtin_prefetch((Datum *) slot->entry + table->group_words - 1);
+		}
 	}
 }
 

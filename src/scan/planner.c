@@ -273,9 +273,10 @@ create_scan_path(const Grouping *grouping, const Leaf *leaf, int workers)
 		leaf->table->consider_parallel && grouping->output->consider_parallel;
 	path->path.parallel_workers = workers;
 
-	bool fits = cost_batch_scan(&path->path, &grouping->work, keys);
-	bool together = fits && key_count > 0 && workers == 0 && list_length(grouping->leaves) == 1 &&
-					can_keep_groups_together(grouping);
+	bool together =
+		cost_batch_scan(&path->path, &grouping->work, keys,
+						key_count > 0 && workers == 0 && list_length(grouping->leaves) == 1 &&
+							can_keep_groups_together(grouping));
 
 	path->custom_private =
 		list_make4_int(key_count, list_length(grouping->work.calls),
