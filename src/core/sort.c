@@ -24,6 +24,50 @@ insertion_sort(uint64_t *sorted, const uint64_t *keys, size_t count)
 	}
 }
 
+/* For a few keys, comparing every pair without a branch beats mispredicting one for each key. */
+static void
+rank_sort(uint64_t *keys, size_t count)
+{
+	uint64_t unsorted[FEW_KEYS];
+	uint8_t ranks[FEW_KEYS];
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t key = unsorted[i] = keys[i];
+		size_t rank = i;
+
+		for (size_t earlier = 0; earlier < i; earlier++)
+		{
+			bool above = unsorted[earlier] > key;
+
+			ranks[earlier] += above;
+			rank -= above;
+		}
+		ranks[i] = (uint8_t) rank;
+	}
+	for (size_t i = 0; i < count; i++)
+		keys[ranks[i]] = unsorted[i];
+}
+
+/* Two passes of a bubble sort, without a branch. They finish every bucket of up to three keys. */
+static void
+bubble_twice(uint64_t *keys, size_t count)
+{
+	uint64_t second = HLC_MIN(keys[0], keys[1]);
+	uint64_t highest = HLC_MAX(keys[0], keys[1]);
+
+	for (size_t i = 2; i < count; i++)
+	{
+		uint64_t passed = HLC_MIN(highest, keys[i]);
+
+		highest = HLC_MAX(highest, keys[i]);
+		keys[i - 2] = HLC_MIN(second, passed);
+		second = HLC_MAX(second, passed);
+	}
+	keys[count - 2] = second;
+	keys[count - 1] = highest;
+}
+
 /* `ends` has 2^bucket_bits places, and `spread` has `count`. */
 static void
 bucket_sort(uint64_t *keys, size_t count, uint64_t *spread, uint32_t *ends, int bucket_bits)
@@ -60,6 +104,7 @@ bucket_sort(uint64_t *keys, size_t count, uint64_t *spread, uint32_t *ends, int 
 			hlc_sort(spread + start, ends[bucket] - start);
 		start = ends[bucket];
 	}
+	bubble_twice(spread, count);
 	insertion_sort(keys, spread, count);
 }
 
@@ -69,7 +114,7 @@ hlc_sort(uint64_t *keys, size_t count)
 	int bucket_bits = hlc_bit_length(count);
 
 	if (count <= FEW_KEYS)
-		insertion_sort(keys, keys, count);
+		rank_sort(keys, count);
 	else if (count < STACK_KEYS)
 	{
 		uint64_t spread[STACK_KEYS];
