@@ -68,3 +68,22 @@ SELECT bool_and(amvalidate(oid)) FROM pg_opclass WHERE opcname LIKE 'hll%';
 
 DROP TABLE typed, old, sketches;
 DROP FUNCTION unchecked, refusals;
+
+-- However a sketch is stored, it reads the same.
+CREATE TABLE stored (plain hll, external hll, compressed hll, both_ways hll);
+ALTER TABLE stored ALTER plain SET STORAGE plain, ALTER compressed SET STORAGE main,
+                   ALTER both_ways SET STORAGE extended;
+CREATE VIEW built AS
+SELECT hll_add_agg(hll_hash(i), 12) AS small, hll_add_agg(hll_hash(i), 17, 8, 0, 0) AS large,
+       hll_add_agg(hll_hash(i), 14, 8, 0, 0) FILTER (WHERE i < 50) AS thin
+FROM generate_series(1, 5000) i;
+INSERT INTO stored SELECT small, large, thin, large FROM built;
+SELECT pg_column_size(external) = 131075 AS uncompressed, pg_column_size(compressed) < 2000 AS inline,
+       pg_column_size(both_ways) BETWEEN 9000 AND 50000 AS compressed_and_external
+FROM stored;
+SELECT plain || plain = small, external || external = large, compressed || compressed = thin,
+       both_ways || both_ways = large, (external || both_ways)::text = large::text,
+       hll_send(compressed || compressed) = thin::bytea, #external = #large, #both_ways = #large
+FROM stored, built;
+DROP TABLE stored;
+DROP VIEW built;

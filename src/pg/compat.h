@@ -35,4 +35,11 @@
 	(*(result) = DirectFunctionCall1(function, CStringGetDatum(string)), true)
 #endif
 
+/* The snapshot that TOAST tables are read with. Before 18 it is built in `space`. */
+#if PG_VERSION_NUM < 180000
+#define TOAST_SNAPSHOT(space) (init_toast_snapshot(space), (space))
+#else
+#define TOAST_SNAPSHOT(space) ((void) (space), get_toast_snapshot())
+#endif
+
 #endif

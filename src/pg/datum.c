@@ -4,15 +4,12 @@
  */
 #include "postgres.h"
 
-#include "access/heaptoast.h"
 #include "access/htup_details.h"
 #include "funcapi.h"
 
 #include "pg/datum.h"
 #include "pg/errors.h"
 #include "pg/settings.h"
-
-#define CACHE_LINE 64
 
 _Static_assert(HLC_BUFFER_HEADROOM == VARHDRSZ, "a buffer must have room for a varlena header");
 
@@ -22,33 +19,13 @@ open_bytes(HlcView *view, const bytea *bytes)
 	return hlc_view_open(view, (const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
 }
 
-/*
- * Waiting for memory is most of the cost of a sketch in a row. A page is filled from its end, so a
- * scan's next sketch lies just before this one, and its next page is often the next buffer.
- * Elsewhere these hints are harmless. Unless this is inlined, GCC drops it as having no effect.
- */
-HLC_ALWAYS_INLINE void
-prefetch_next_rows(const bytea *bytes)
-{
-	uintptr_t start = (uintptr_t) bytes;
-	size_t size = VARSIZE_ANY(bytes);
-
-	for (size_t offset = 0; size <= TOAST_TUPLE_THRESHOLD && offset < size + CACHE_LINE;
-		 offset += CACHE_LINE)
-	{
-		__builtin_prefetch((const void *) (start - CACHE_LINE - offset));
-		__builtin_prefetch((const void *) (start + BLCKSZ - CACHE_LINE + offset), 0, 2);
-	}
-}
-
 HlcView
 view_of_datum(Datum datum)
 {
-	const bytea *bytes = bytes_of_datum(datum);
+	const bytea *bytes = bytes_in_scan(datum);
 	HlcView view;
 
 	check_sketch(open_bytes(&view, bytes));
-	prefetch_next_rows(bytes);
 	return view;
 }
 
@@ -73,11 +50,10 @@ absorb_view(HlcSketch *sketch, const HlcView *view, HlcJoin join)
 void
 absorb_datum(HlcSketch *sketch, Datum datum, HlcJoin join)
 {
-	bytea *bytes = bytes_of_datum(datum);
+	bytea *bytes = bytes_in_scan(datum);
 	HlcView view;
 
 	check_sketch(open_bytes(&view, bytes));
-	prefetch_next_rows(bytes);
 	absorb_view(sketch, &view, join);
 	if (PointerGetDatum(bytes) != datum)
 		pfree(bytes);

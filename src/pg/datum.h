@@ -6,7 +6,7 @@
 #define HLL_DATUM_H
 
 #include "core/sketch.h"
-#include "pg/compat.h"
+#include "pg/fetch.h"
 
 /* Defines a SQL-callable function that is one expression, in which `fcinfo` is its call. */
 #define SQL_FUNCTION(name, result)                                                                 \
@@ -16,16 +16,6 @@
 		return (result);                                                                           \
 	}                                                                                              \
 	extern int no_such_variable
-
-/* Detoasts, but leaves a short header as it is. */
-static inline bytea *
-bytes_of_datum(Datum datum)
-{
-	bytea *bytes = (bytea *) DatumGetPointer(datum);
-
-	return VARATT_IS_COMPRESSED(bytes) || VARATT_IS_EXTERNAL(bytes) ? pg_detoast_datum(bytes)
-																	: bytes;
-}
 
 /* The one function here that raises nothing. */
 extern HlcStatus open_bytes(HlcView *view, const bytea *bytes);

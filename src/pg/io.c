@@ -32,7 +32,7 @@ static Datum
 admit(Datum datum, int32 typmod, const char *hint, struct Node *escontext)
 {
 	HlcView view;
-	HlcStatus status = validate_bytes(&view, bytes_of_datum(datum));
+	HlcStatus status = validate_bytes(&view, bytes_in_scan(datum));
 
 	if (status != HLC_OK)
 	{
@@ -108,8 +108,10 @@ hll_is_valid(PG_FUNCTION_ARGS)
 
 /* Otherwise an hll is a bytea, and an hll_hashval a bigint. Existing catalogs name these symbols.
  */
-SQL_FUNCTION(hll_out, byteaout(fcinfo));
-SQL_FUNCTION(hll_send, byteasend(fcinfo));
+SQL_FUNCTION(hll_out,
+			 DirectFunctionCall1(byteaout, PointerGetDatum(bytes_in_scan(PG_GETARG_DATUM(0)))));
+SQL_FUNCTION(hll_send,
+			 DirectFunctionCall1(byteasend, PointerGetDatum(bytes_in_scan(PG_GETARG_DATUM(0)))));
 SQL_FUNCTION(hll_eq, byteaeq(fcinfo));
 SQL_FUNCTION(hll_ne, byteane(fcinfo));
 SQL_FUNCTION(hll_hashval_in, int8in(fcinfo));

@@ -12,10 +12,8 @@
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 
-#include "pg/compat.h"
+#include "pg/fetch.h"
 #include "scan/pages.h"
-
-#define CACHE_LINE_BYTES 64
 
 static void
 unpin(PageRows *rows)

@@ -1,0 +1,55 @@
+/*
+ * fetch.h
+ *		Brings a stored sketch's bytes within reach. Waiting for memory is most of what that costs.
+ */
+#ifndef HLL_FETCH_H
+#define HLL_FETCH_H
+
+#include "access/heaptoast.h"
+
+#include "pg/compat.h"
+
+#define CACHE_LINE_BYTES 64
+
+/* As pg_detoast_datum(), for a value that is compressed or external. */
+extern bytea *fetch_toasted(bytea *toasted);
+
+/* Detoasts, but leaves a short header as it is. */
+static inline bytea *
+bytes_of_datum(Datum datum)
+{
+	bytea *bytes = (bytea *) DatumGetPointer(datum);
+
+	return VARATT_IS_COMPRESSED(bytes) || VARATT_IS_EXTERNAL(bytes) ? fetch_toasted(bytes) : bytes;
+}
+
+/*
+ * A page is filled from its end, so the next row's value lies just before this one, and the next
+ * page is often in the next buffer. Where that is not so, these hints are harmless. Unless it is
+ * inlined, GCC drops this function as having no effect.
+ */
+static pg_attribute_always_inline void
+prefetch_next_rows(const bytea *value)
+{
+	uintptr_t start = (uintptr_t) value - CACHE_LINE_BYTES;
+	size_t size = VARSIZE_ANY(value);
+
+	for (size_t offset = 0; size <= TOAST_TUPLE_THRESHOLD && offset < size + CACHE_LINE_BYTES;
+		 offset += CACHE_LINE_BYTES)
+	{
+		__builtin_prefetch((const void *) (start - offset));
+		__builtin_prefetch((const void *) (start + BLCKSZ + offset), 0, 2);
+	}
+}
+
+/* As bytes_of_datum(), for a value that may be one of many in a table. */
+static inline bytea *
+bytes_in_scan(Datum datum)
+{
+	bytea *bytes = bytes_of_datum(datum);
+
+	prefetch_next_rows(bytes);
+	return bytes;
+}
+
+#endif
