@@ -234,7 +234,7 @@ test_nested_and_identical_sets(void **state)
 {
 	for (int trial = 0; trial < 120; trial++)
 	{
-		double inner = floor(pow(1.2, trial / 2));
+		double inner = floor(pow(1.095, trial));
 		double sizes[] = {0, 0, trial % 3 == 0 ? 0 : 3 * inner, inner};
 		HlcSketch sketches[2];
 
