@@ -301,7 +301,7 @@ static void
 test_compacted_lists_tally_as_registers_do(void **state)
 {
 	static const double sizes[] = {0, 60, 60, 60};
-	HlcParams params = usual_params(HLC_CLASSIC, 13);
+	HlcParams params = usual_params(HLC_CLASSIC, 18);
 	HlcSketch sketches[2];
 	HlcVennModel models[2];
 	HlcTally tallies[2];
