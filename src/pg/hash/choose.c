@@ -1,5 +1,5 @@
 /*
- * value_hash.c
+ * choose.c
  *		Chooses how a type is hashed.
  *
  * The choice follows the operator class that DISTINCT would use, not the type itself. So varchar
@@ -14,7 +14,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 /* Hashes through the type's extended hash function. */
 typedef struct ExtendedHasher

@@ -1,5 +1,5 @@
 /*
- * value_hash_catalog.c
+ * catalog.c
  *		Hashes enums, aclitem and the reg* types by name, because a restore changes their OIDs.
  */
 #include "postgres.h"
@@ -20,7 +20,7 @@
 #include "utils/inval.h"
 #include "utils/syscache.h"
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 /* An enum's labels are given consecutive even OIDs, so up to half this many share no slot. */
 #define CACHED_LABELS 2048

@@ -1,12 +1,12 @@
 /*
- * value_hash_number.c
+ * number.c
  *		Hashes floats and numerics. One that holds a bigint hashes as that bigint.
  */
 #include "postgres.h"
 
 #include <math.h>
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 /*
  * numeric's stored form, which numeric.c keeps private but pg_upgrade keeps fixed. It is 16-bit

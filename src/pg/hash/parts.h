@@ -1,10 +1,10 @@
 /*
- * value_hash_parts.h
- *		What the value_hash*.c files share. Stored sketches depend on every constant and every
- *		step in those files, so none may change. docs/hashing.md specifies them.
+ * parts.h
+ *		What the files of this folder share. Stored sketches depend on every constant and every step
+ *		in them, so none may change. docs/hashing.md specifies them.
  */
-#ifndef HLL_VALUE_HASH_PARTS_H
-#define HLL_VALUE_HASH_PARTS_H
+#ifndef HLL_HASH_PARTS_H
+#define HLL_HASH_PARTS_H
 
 #include "core/hash/murmur3.h"
 #include "pg/value_hash.h"
@@ -72,22 +72,22 @@ typedef uint64 HashFunction(ValueHasher *hasher, Datum value);
 extern ValueHasher *hasher_for(Oid type, Oid collation);
 extern void *new_hasher(HashFunction *hash, size_t size);
 
-/* value_hash_number.c */
+/* number.c */
 extern HashFunction hash_float4_value, hash_float8_value, hash_numeric_value;
 
-/* value_hash_scalar.c: NULL for a type that it does not know. */
+/* scalar.c: NULL for a type that it does not know. */
 extern ValueHasher *scalar_hasher(Oid type);
 
-/* value_hash_string.c */
+/* string.c */
 extern ValueHasher *string_hasher(Oid type, Oid collation);
 extern HashFunction hash_unknown_value, hash_citext_value, hash_tsvector_value, hash_tsquery_value;
 
-/* value_hash_catalog.c: object_hasher() gives NULL unless the type is regclass or its like. */
+/* catalog.c: object_hasher() gives NULL unless the type is regclass or its like. */
 extern ValueHasher *enum_hasher(void);
 extern ValueHasher *object_hasher(Oid type);
 extern HashFunction hash_aclitem_value;
 
-/* value_hash_nested.c */
+/* nested.c */
 extern ValueHasher *array_hasher(Oid type, Oid collation);
 extern ValueHasher *row_hasher(Oid type);
 extern ValueHasher *range_hasher(Oid type);

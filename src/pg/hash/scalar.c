@@ -1,5 +1,5 @@
 /*
- * value_hash_scalar.c
+ * scalar.c
  *		Hashes the built-in types that need no collation, no catalog and no other hasher.
  */
 #include "postgres.h"
@@ -14,7 +14,7 @@
 #include "utils/uuid.h"
 #include "utils/varbit.h"
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 static uint64
 hash_int16(ValueHasher *hasher, Datum value)

@@ -1,5 +1,5 @@
 /*
- * value_hash_nested.c
+ * nested.c
  *		Hashes arrays, rows, ranges and jsonb from the hashes of their parts.
  *
  * PostgreSQL's own functions won't do: they leave out array bounds, fold bigints to 32 bits and
@@ -18,7 +18,7 @@
 #include "utils/rangetypes.h"
 #include "utils/typcache.h"
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 typedef struct ArrayHasher
 {

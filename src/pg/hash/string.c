@@ -1,5 +1,5 @@
 /*
- * value_hash_string.c
+ * string.c
  *		Hashes strings, and the types made of them, as UTF-8 whatever the server's encoding.
  */
 #include "postgres.h"
@@ -12,7 +12,7 @@
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
 
-#include "pg/value_hash_parts.h"
+#include "pg/hash/parts.h"
 
 typedef struct StringHasher
 {
