@@ -3,7 +3,8 @@
 \pset null (null)
 
 SELECT '\x118B7F'::hll AS upper_case, '\x128b7f 0000000000000001'::hll AS spaced,
-       '\021\213\177'::hll AS escaped;
+       '\021\213\177'::hll AS escaped, '\X118B7F'::hll AS all_upper_case,
+       E' \t\\x118b7f '::hll AS padded;
 SELECT hll_send('\x118b7f'), '\x118b7f'::hll::bytea, '\x118b7f'::bytea::hll;
 SELECT '-9223372036854775808'::hll_hashval, (-1)::hll_hashval, 5::bigint::hll_hashval::bigint,
        hll_hashval_send(258::hll_hashval);
@@ -11,6 +12,9 @@ SELECT '-9223372036854775808'::hll_hashval, (-1)::hll_hashval, 5::bigint::hll_ha
 -- Every way in says what is wrong.
 SELECT '\x00ff'::bytea::hll;
 SELECT '118b7f'::hll;
+SELECT 'EYt/'::hll;
+SELECT convert_to('\x118b7f', 'UTF8')::hll;
+SELECT '\x48594c4c0100000000000000000000007fff'::hll;
 SELECT '\x148b7f00'::hll;
 SELECT '\x128b7f00000000000000020000000000000001'::hll;
 SELECT bytes, hll_is_valid(bytes)

@@ -34,16 +34,16 @@ status_detail(HlcStatus status)
 }
 
 void
-report_invalid_bytes(HlcStatus status, const char *hint, struct Node *escontext)
+report_invalid_bytes(const char *detail, const char *hint, struct Node *escontext)
 {
 	errsave(escontext, (errcode(ERRCODE_DATA_EXCEPTION), errmsg("invalid hll sketch"),
-						errdetail_internal("%s", status_detail(status)), errhint("%s", hint)));
+						errdetail_internal("%s", detail), errhint("%s", hint)));
 }
 
 void
 report_invalid_sketch(HlcStatus status)
 {
-	report_invalid_bytes(status, FIND_BAD_ROWS_HINT, NULL);
+	report_invalid_bytes(status_detail(status), FIND_BAD_ROWS_HINT, NULL);
 }
 
 static const char *

@@ -17,7 +17,7 @@ struct Node;
 extern const char *status_detail(HlcStatus status);
 
 /* Bytes on their way into the type are no sketch. */
-extern void report_invalid_bytes(HlcStatus status, const char *hint, struct Node *escontext);
+extern void report_invalid_bytes(const char *detail, const char *hint, struct Node *escontext);
 
 /* A stored value is no sketch: postgresql-hll let such values in. */
 extern void report_invalid_sketch(HlcStatus status);

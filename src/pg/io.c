@@ -13,9 +13,39 @@
 #include "pg/errors.h"
 #include "pg/params.h"
 
-#define IMPORT_HINT "Bytes from another system go through hll_import(bytes, format)."
-#define HEX_HINT                                                                                   \
-	"In text, a sketch is \\x and hex digits. COPY's text format doubles the backslash."
+/* Where bytes come from, which decides what is likely to be wrong with them. */
+typedef enum Source
+{
+	FROM_BYTES,
+	FROM_HEX,
+	FROM_OTHER_TEXT,
+	FROM_SKETCH
+} Source;
+
+static void
+refuse_bytes(HlcStatus status, Source source, struct Node *escontext)
+{
+	const char *detail = status_detail(status);
+	const char *hint;
+
+	if (source == FROM_SKETCH)
+		hint = FIND_BAD_ROWS_HINT;
+	else if (source == FROM_OTHER_TEXT)
+	{
+		detail = "The text does not start with \\x.";
+		hint = "Write \\x and hex digits, doubling the backslash only in COPY's text format and "
+			   "E'' strings. Convert bare hex or base64 with decode(text, 'hex')::hll or "
+			   "decode(text, 'base64')::hll. To add a value, use hll_insert(sketch, value).";
+	}
+	else if (status == HLC_TRUNCATED)
+		hint = "Export the sketch again, through nothing that cuts long values short.";
+	else if (source == FROM_HEX)
+		hint = "Bytes from another system go through hll_import(bytes, format).";
+	else
+		hint = "Bytes from another system go through hll_import(bytes, format). A sketch in its "
+			   "text form, \\x and hex digits, must be sent as text.";
+	report_invalid_bytes(detail, hint, escontext);
+}
 
 static HlcStatus
 validate_bytes(HlcView *view, const bytea *bytes)
@@ -29,14 +59,14 @@ validate_bytes(HlcView *view, const bytea *bytes)
  * the stored value. Returns 0 after a soft error.
  */
 static Datum
-admit(Datum datum, int32 typmod, const char *hint, struct Node *escontext)
+admit(Datum datum, int32 typmod, Source source, struct Node *escontext)
 {
 	HlcView view;
 	HlcStatus status = validate_bytes(&view, bytes_in_scan(datum));
 
 	if (status != HLC_OK)
 	{
-		report_invalid_bytes(status, hint, escontext);
+		refuse_bytes(status, source, escontext);
 		return (Datum) 0;
 	}
 
@@ -61,17 +91,25 @@ admit(Datum datum, int32 typmod, const char *hint, struct Node *escontext)
 	return datum_of_sketch(&sketch);
 }
 
+/* Takes the padding and upper case that numbers may have. No sketch starts with these bytes. */
+static char *
+as_bytea_text(char *text)
+{
+	text += strspn(text, " \t\r\n");
+	return strncmp(text, "\\X", 2) == 0 ? psprintf("\\x%s", text + 2) : text;
+}
+
 PG_FUNCTION_INFO_V1(hll_in);
 Datum
 hll_in(PG_FUNCTION_ARGS)
 {
-	char *text = PG_GETARG_CSTRING(0);
+	char *text = as_bytea_text(PG_GETARG_CSTRING(0));
 	Datum bytes;
 
 	if (!DirectInputFunctionCallSafe(byteain, text, InvalidOid, -1, fcinfo->context, &bytes))
 		return (Datum) 0;
-	return admit(bytes, PG_GETARG_INT32(2), strncmp(text, "\\x", 2) == 0 ? IMPORT_HINT : HEX_HINT,
-				 fcinfo->context);
+	return admit(bytes, PG_GETARG_INT32(2),
+				 strncmp(text, "\\x", 2) == 0 ? FROM_HEX : FROM_OTHER_TEXT, fcinfo->context);
 }
 
 /* Declared with one argument, as postgresql-hll did, but PostgreSQL always passes all three. */
@@ -79,7 +117,7 @@ PG_FUNCTION_INFO_V1(hll_recv);
 Datum
 hll_recv(PG_FUNCTION_ARGS)
 {
-	return admit(bytearecv(fcinfo), PG_NARGS() > 2 ? PG_GETARG_INT32(2) : -1, IMPORT_HINT, NULL);
+	return admit(bytearecv(fcinfo), PG_NARGS() > 2 ? PG_GETARG_INT32(2) : -1, FROM_BYTES, NULL);
 }
 
 /* The cast to a type modifier. */
@@ -87,14 +125,14 @@ PG_FUNCTION_INFO_V1(hll);
 Datum
 hll(PG_FUNCTION_ARGS)
 {
-	return admit(PG_GETARG_DATUM(0), PG_GETARG_INT32(1), FIND_BAD_ROWS_HINT, NULL);
+	return admit(PG_GETARG_DATUM(0), PG_GETARG_INT32(1), FROM_SKETCH, NULL);
 }
 
 PG_FUNCTION_INFO_V1(hll_from_bytea);
 Datum
 hll_from_bytea(PG_FUNCTION_ARGS)
 {
-	return admit(PG_GETARG_DATUM(0), -1, IMPORT_HINT, NULL);
+	return admit(PG_GETARG_DATUM(0), -1, FROM_BYTES, NULL);
 }
 
 PG_FUNCTION_INFO_V1(hll_is_valid);
