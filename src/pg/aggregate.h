@@ -39,6 +39,7 @@ extern const AggregateKind merge_aggregate;
 extern const AggregateKind *aggregate_kind(PGFunction transition);
 
 extern PGDLLEXPORT Datum hll_serialize(PG_FUNCTION_ARGS);
+extern PGDLLEXPORT Datum hll_deserialize(PG_FUNCTION_ARGS);
 
 /* A bytea for hll_deserialize(). The sketch must not be absent. */
 extern Datum serialize_state(const HlcSketch *sketch);

@@ -90,9 +90,11 @@ kind_of_aggregate(Oid aggregate)
 
 	Oid transition = ((Form_pg_aggregate) GETSTRUCT(row))->aggtransfn;
 	Oid serial = ((Form_pg_aggregate) GETSTRUCT(row))->aggserialfn;
+	Oid deserial = ((Form_pg_aggregate) GETSTRUCT(row))->aggdeserialfn;
 
 	ReleaseSysCache(row);
-	if (extension_function(serial) != hll_serialize)
+	if (extension_function(serial) != hll_serialize ||
+		extension_function(deserial) != hll_deserialize)
 		return NULL;
 	return aggregate_kind(extension_function(transition));
 }

@@ -170,6 +170,31 @@ is_plain_heap(const RangeTblEntry *entry)
 	return is_heap;
 }
 
+/*
+ * Another extension that has put its own scan in may keep rows outside the heap, as TimescaleDB
+ * does for compressed chunks.
+ */
+static bool
+is_stock_scan(const Path *path, bool has_members)
+{
+	switch (nodeTag(path))
+	{
+		case T_ProjectionPath:
+			return is_stock_scan(((const ProjectionPath *) path)->subpath, has_members);
+		case T_GatherPath:
+			return is_stock_scan(((const GatherPath *) path)->subpath, has_members);
+		case T_GatherMergePath:
+			return is_stock_scan(((const GatherMergePath *) path)->subpath, has_members);
+		case T_SortPath:
+			return is_stock_scan(((const SortPath *) path)->subpath, has_members);
+		case T_AppendPath:
+		case T_MergeAppendPath:
+			return has_members;
+		default:
+			return !IsA(path, CustomPath) && !IsA(path, ForeignPath);
+	}
+}
+
 /* Lists the tables under `rel` that were not pruned. Returns false if one cannot be scanned. */
 static bool
 find_leaves(Grouping *grouping, RelOptInfo *rel, PathTarget *target)
@@ -181,7 +206,7 @@ find_leaves(Grouping *grouping, RelOptInfo *rel, PathTarget *target)
 	check_stack_depth();
 	if (IS_DUMMY_REL(rel))
 		return true;
-	if (!bms_is_empty(rel->lateral_relids))
+	if (!bms_is_empty(rel->lateral_relids) || !is_stock_scan(rel->cheapest_total_path, entry->inh))
 		return false;
 	if (!entry->inh)
 	{

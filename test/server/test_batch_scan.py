@@ -37,6 +37,14 @@ def db(db):
     return favour_scan(db)
 
 
+@pytest.fixture(scope="module")
+def shared_db(server):
+    """For the many tests that change nothing."""
+    with server.create_database("batch_scan") as connection:
+        connection.execute(f"{TABLE}; {PARTITIONS}")
+        yield favour_scan(connection)
+
+
 @pytest.fixture
 def reader(db):
     """A role with no privileges yet."""
@@ -58,7 +66,7 @@ def test_is_chosen_for_the_first_query_of_a_connection_at_default_costs(db, conn
         f"SELECT {SKETCH} FROM t TABLESAMPLE SYSTEM (90) REPEATABLE (1)",
         f"SELECT {SKETCH} FROM t WHERE random() < 2",
         f"SELECT {SKETCH} FROM t WHERE g NOT IN (SELECT g FROM t WHERE id < 3)",
-        f"SELECT {SKETCH} FROM t JOIN t u USING (id)",
+        f"SELECT {SKETCH} FROM t JOIN generate_series(1, 9) n ON g = n",
         f"SELECT {SKETCH} FROM t GROUP BY ROLLUP (g)",
         f"SELECT {SKETCH}, grouping(g) FROM t GROUP BY g",
         f"SELECT {SKETCH} FROM t GROUP BY generate_series(1, g)",
@@ -69,8 +77,8 @@ def test_is_chosen_for_the_first_query_of_a_connection_at_default_costs(db, conn
         "SELECT hll_agg(ctid) FROM t",
     ],
 )
-def test_declines(db, query):
-    assert isinstance(checked(db, query, used=False), list)
+def test_declines(shared_db, query):
+    assert isinstance(checked(shared_db, query, used=False), list)
 
 
 def test_declines_where_a_stock_plan_is_quicker(db):
@@ -116,14 +124,15 @@ def test_knows_the_extension_after_renaming_and_recreating_it(db):
         f"SELECT {SKETCH} FROM t LEFT JOIN t u USING (id)",
     ],
 )
-def test_shapes_of_query(db, query):
-    assert isinstance(checked(db, query), list)
+def test_shapes_of_query(shared_db, query):
+    assert isinstance(checked(shared_db, query), list)
 
 
 def test_inheritance_temporary_tables_and_materialized_views(db):
     db.execute(
         """CREATE TABLE child (extra text) INHERITS (t); INSERT INTO child SELECT * FROM t;
-           CREATE TEMP TABLE scratch AS TABLE t; CREATE MATERIALIZED VIEW kept AS TABLE t; ANALYZE"""
+           CREATE TEMP TABLE scratch AS TABLE t; CREATE MATERIALIZED VIEW kept AS TABLE t;
+           ANALYZE t, child, scratch, kept"""
     )
     for table, rows in [("t", 10000), ("ONLY t", 5000), ("scratch", 10000), ("kept", 10000)]:
         assert checked(db, f"SELECT count(*), {SKETCH} FROM {table}")[0][0] == rows
@@ -272,9 +281,8 @@ def test_keeps_to_its_snapshot(db, connect):
         f"SELECT {SKETCH} FROM p WHERE id > n * 1000",
     ],
 )
-def test_rescans_follow_their_parameters(db, inner):
-    db.execute(PARTITIONS)
-    assert len(set(checked(db, f"SELECT ({inner}) FROM generate_series(1, 4) n"))) == 4
+def test_rescans_follow_their_parameters(shared_db, inner):
+    assert len(set(checked(shared_db, f"SELECT ({inner}) FROM generate_series(1, 4) n"))) == 4
 
 
 def test_parallel_rescans(db):
