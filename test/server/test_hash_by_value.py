@@ -136,6 +136,14 @@ def test_same_in_a_new_connection_with_other_settings(server, samples):
         assert hashes(other) == hashes(samples)
 
 
+def test_same_after_settings_are_attached_to_equality(samples):
+    expected = hashes(samples)
+    with samples.transaction(force_rollback=True):
+        for function in ("citext_eq", "hll_eq", "hll_hashval_eq"):
+            samples.execute(f"ALTER FUNCTION {function} SET search_path = public")
+        assert hashes(samples) == expected
+
+
 def test_same_after_dump_and_restore(server, samples):
     server.run_tool("pg_dump", "--format=custom", "--file=samples.dump", "hash_samples")
     server.run_tool("createdb", "hash_restored")

@@ -8,10 +8,12 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "pg/hash/parts.h"
@@ -73,13 +75,27 @@ extended_hasher(Oid type, Oid collation)
 	return &hasher->base;
 }
 
+/* Not fmgr_symbol(), which names a wrapper once ALTER FUNCTION has attached a setting. */
+static char *
+symbol_of(Oid function)
+{
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	bool is_null;
+	char *symbol;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for function %u", function);
+	symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &is_null));
+	ReleaseSysCache(tuple);
+	return symbol;
+}
+
 /* An extension's types have no fixed OIDs, so they are known by the C symbol of their equality. */
 static ValueHasher *
 extension_hasher(Oid type, Oid collation)
 {
 	Oid equality = lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
-	char *library;
-	char *symbol;
+	const char *symbol;
 
 	if (!OidIsValid(equality))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
@@ -88,9 +104,7 @@ extension_hasher(Oid type, Oid collation)
 				errhint("Cast the value to a type that has one, such as %s.",
 						type == JSONOID ? "jsonb" : "text"));
 
-	fmgr_symbol(get_opcode(equality), &library, &symbol);
-	if (symbol == NULL)
-		return extended_hasher(type, collation);
+	symbol = symbol_of(get_opcode(equality));
 	if (strcmp(symbol, "hll_hashval_eq") == 0)
 		return stateless_hasher(hash_hashval);
 	if (strcmp(symbol, "hll_eq") == 0)
@@ -119,7 +133,7 @@ refuse_unknown_type(void)
 		ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
 		errmsg("could not determine the type of the value to hash"),
 		errhint(
-			"Hash a value of a known type in the query itself, as in hll_agg(hll_hash(value))."));
+			"Hash a value of a known type in the query itself, as in hll_add_agg(hll_hash(value))."));
 }
 
 ValueHasher *
