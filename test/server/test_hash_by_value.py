@@ -124,6 +124,23 @@ def test_nondeterministic_collation(db):
         assert_agrees_with_equality(db, f"SELECT {value} AS v FROM t")
 
 
+def test_range_with_another_operator_class(db):
+    db.execute(
+        """
+        CREATE TYPE patterns AS RANGE (subtype = varchar, subtype_opclass = text_pattern_ops);
+        CREATE TYPE wrapped AS (n numeric);
+        CREATE TYPE images AS RANGE (subtype = wrapped, subtype_opclass = record_image_ops);
+        """
+    )
+    assert_agrees_with_equality(
+        db, "SELECT patterns(s, NULL) AS v FROM unnest('{a,a,A}'::text[]) s"
+    )
+    # Its equality tells 1.0 from 1.00, which that of its bounds' type does not.
+    for value in ("'empty'::images", "'{}'::images_multirange"):
+        with pytest.raises(psycopg.errors.UndefinedFunction, match="default equality"):
+            db.execute(f"SELECT hll_hash({value})")
+
+
 def test_same_in_a_new_connection_with_other_settings(server, samples):
     with server.connect("hash_samples") as other:
         other.execute(

@@ -8,14 +8,18 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "access/stratnum.h"
+#include "catalog/pg_range.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/arrayaccess.h"
+#include "utils/builtins.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 #include "utils/multirangetypes.h"
 #include "utils/rangetypes.h"
+#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "pg/hash/parts.h"
@@ -239,14 +243,31 @@ hash_multirange_value(ValueHasher *base, Datum value)
 	return state;
 }
 
+/* The equality of the operator class that a range type compares its bounds with. */
+static Oid
+equality_of_bounds(Oid type)
+{
+	Oid opclass = GetSysCacheOid1(RANGETYPE, Anum_pg_range_rngsubopc, ObjectIdGetDatum(type));
+	Oid input = get_opclass_input_type(opclass);
+
+	return get_opfamily_member(get_opclass_family(opclass), input, input, BTEqualStrategyNumber);
+}
+
 ValueHasher *
 range_hasher(Oid type)
 {
 	RangeHasher *hasher = new_hasher(hash_range_value, sizeof(RangeHasher));
 	TypeCacheEntry *range_type = lookup_type_cache(type, TYPECACHE_RANGE_INFO);
+	Oid subtype = range_type->rngelemtype->type_id;
 
 	hasher->range_type = range_type;
-	hasher->bound = hasher_for(range_type->rngelemtype->type_id, range_type->rng_collation);
+	hasher->bound = hasher_for(subtype, range_type->rng_collation);
+	if (equality_of_bounds(type) != lookup_type_cache(subtype, TYPECACHE_EQ_OPR)->eq_opr)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+				errmsg("could not identify a hash function for type %s", format_type_be(type)),
+				errdetail("Its operator class does not use the default equality of type %s.",
+						  format_type_be(subtype)),
+				errhint("Hash the bounds instead, in a form in which equal ones are identical."));
 	return &hasher->base;
 }
 
