@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "core/exchange/hashing.h"
 #include "pg/compat.h"
 #include "pg/errors.h"
 
@@ -61,6 +62,22 @@ precision_name(HlcParams params)
 	return psprintf("hll(%d)", params.log2m);
 }
 
+const char *
+describe_value_type(uint16 value_type)
+{
+	switch (value_type)
+	{
+		case HLC_BIGQUERY_INT32:
+			return "4-byte integers";
+		case HLC_BIGQUERY_INT64:
+			return "INT64 values";
+		case HLC_BIGQUERY_STRING:
+			return "STRING or BYTES values";
+		default:
+			return psprintf("values of type code %u", value_type);
+	}
+}
+
 static void
 report_format_mismatch(HlcParams a, HlcParams b)
 {
@@ -103,10 +120,13 @@ report_mismatch(HlcStatus status, HlcParams a, HlcParams b, struct Node *esconte
 			report_precision_mismatch(a, b);
 			break;
 		case HLC_VALUE_TYPE_MISMATCH:
-			ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
-							errmsg("cannot combine %s sketches of value types %d and %d",
-								   format_name(a), a.value_type, b.value_type),
-							errhint("Build both from integers, or both from text.")));
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_DATA_EXCEPTION),
+				 errmsg("cannot combine %s sketches of different value types", format_name(a)),
+				 errdetail("One counts %s, and the other %s.", describe_value_type(a.value_type),
+						   describe_value_type(b.value_type)),
+				 errhint("Build both from values of one type.")));
 			break;
 		case HLC_LOG2M_TOO_COARSE:
 		case HLC_REGWIDTH_SATURATED:

@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "core/exchange/exchange.h"
+#include "pg/errors.h"
 #include "pg/foreign_hash.h"
 #include "pg/value_hash.h"
 
@@ -143,22 +144,6 @@ choose_hash(const HlcSystem *system, Oid type)
 			return system->hash_binary ? hash_binary : NULL;
 		default:
 			return NULL;
-	}
-}
-
-static const char *
-describe_value_type(uint16 value_type)
-{
-	switch (value_type)
-	{
-		case HLC_BIGQUERY_INT32:
-			return "4-byte integers";
-		case HLC_BIGQUERY_INT64:
-			return "INT64 values";
-		case HLC_BIGQUERY_STRING:
-			return "STRING or BYTES values";
-		default:
-			return psprintf("values of type code %u, whose hashing is not established", value_type);
 	}
 }
 
