@@ -72,13 +72,8 @@ hash_utf16(const ForeignHasher *hasher, ByteSpan utf8)
 static HlcCell
 hash_string(const ForeignHasher *hasher, Datum value)
 {
-	ByteSpan string;
+	ByteSpan string = string_as_utf8(string_bytes(hasher->type, value));
 
-	if (hasher->type == NAMEOID)
-		string = (ByteSpan){DatumGetCString(value), strlen(DatumGetCString(value))};
-	else
-		string = varlena_bytes(value);
-	string = string_as_utf8(hasher->type == BPCHAROID ? without_padding(string) : string);
 	if (hasher->system->text_is_utf16)
 		return hash_utf16(hasher, string);
 	return hasher->system->hash_text((const uint8 *) string.data, string.size, hasher->params);

@@ -121,9 +121,7 @@ hll_hash_uuid(PG_FUNCTION_ARGS)
 static Datum
 hash_cstring(PG_FUNCTION_ARGS)
 {
-	const char *string = PG_GETARG_CSTRING(0);
-
-	return hash_span(fcinfo, (ByteSpan){string, strlen(string)});
+	return hash_span(fcinfo, cstring_bytes(PG_GETARG_CSTRING(0)));
 }
 
 static Datum

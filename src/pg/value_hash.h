@@ -5,6 +5,8 @@
 #ifndef HLL_VALUE_HASH_H
 #define HLL_VALUE_HASH_H
 
+#include "catalog/pg_type.h"
+
 #include "pg/compat.h"
 
 typedef struct ValueHasher ValueHasher;
@@ -56,6 +58,21 @@ without_padding(ByteSpan string)
 	while (string.size > 0 && string.data[string.size - 1] == ' ')
 		string.size--;
 	return string;
+}
+
+static inline ByteSpan
+cstring_bytes(const char *string)
+{
+	return (ByteSpan){string, strlen(string)};
+}
+
+/* The bytes of a text, varchar, char(n) or name that its equality looks at. */
+static inline ByteSpan
+string_bytes(Oid type, Datum value)
+{
+	if (type == NAMEOID)
+		return cstring_bytes(NameStr(*DatumGetName(value)));
+	return type == BPCHAROID ? without_padding(varlena_bytes(value)) : varlena_bytes(value);
 }
 
 /* A string of the server's encoding in UTF-8. SQL_ASCII has no meaning to convert, so it stays. */

@@ -60,12 +60,6 @@ hash_of_string(ByteSpan string)
 	return hash_of_bytes(string_as_utf8(string));
 }
 
-static inline ByteSpan
-cstring_bytes(const char *string)
-{
-	return (ByteSpan){string, strlen(string)};
-}
-
 typedef uint64 HashFunction(ValueHasher *hasher, Datum value);
 
 /* Like the functions below that return a hasher, these allocate in the current memory context. */

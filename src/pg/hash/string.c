@@ -48,21 +48,10 @@ string_as_utf8(ByteSpan string)
 	return cstring_bytes(pg_server_to_any(string.data, (int) string.size, PG_UTF8));
 }
 
-/* The bytes that equality looks at. */
-static inline ByteSpan
-string_of(const StringHasher *hasher, Datum value)
-{
-	if (hasher->type == NAMEOID)
-		return cstring_bytes(NameStr(*DatumGetName(value)));
-	if (hasher->type == BPCHAROID)
-		return without_padding(varlena_bytes(value));
-	return varlena_bytes(value);
-}
-
 static uint64
 hash_string(ValueHasher *base, Datum value)
 {
-	return hash_of_string(string_of((StringHasher *) base, value));
+	return hash_of_string(string_bytes(((StringHasher *) base)->type, value));
 }
 
 /* name goes through text too, because its own hash function ignores the collation. */
@@ -70,7 +59,7 @@ static uint64
 hash_collated_string(ValueHasher *base, Datum value)
 {
 	StringHasher *hasher = (StringHasher *) base;
-	ByteSpan string = string_of(hasher, value);
+	ByteSpan string = string_bytes(hasher->type, value);
 	text *copy = cstring_to_text_with_len(string.data, (int) string.size);
 	Datum hash = DirectFunctionCall2Coll(hashtextextended, hasher->collation, PointerGetDatum(copy),
 										 Int64GetDatum(0));
