@@ -78,10 +78,4 @@ string_bytes(Oid type, Datum value)
 /* A string of the server's encoding in UTF-8. SQL_ASCII has no meaning to convert, so it stays. */
 extern ByteSpan string_as_utf8(ByteSpan string);
 
-static inline ByteSpan
-text_as_utf8(Datum value)
-{
-	return string_as_utf8(varlena_bytes(value));
-}
-
 #endif
