@@ -176,6 +176,16 @@ def test_old_catalog_gives_the_old_figure_to_the_last_bit(old_db, reference_db):
     assert set(old_db.execute(figures)) == set(reference_db.execute(figures))
 
 
+def test_old_catalog_gives_the_old_figure_where_padding_cleared_a_register(old_db, reference_db):
+    figures = """
+        SELECT log2m, regwidth, first, n, #hll_add_agg(hash::hll_hashval, log2m, regwidth, 0)
+        FROM generate_series(4, 6) log2m, generate_series(1, 4) regwidth,
+             generate_series(128, 129) first, generate_series(0, 11) n,
+             generate_series(first, first + n) hash
+        GROUP BY 1, 2, 3, 4"""
+    assert set(old_db.execute(figures)) == set(reference_db.execute(figures))
+
+
 def test_takeover_of_a_running_server(packaged_prefix, prefix, fresh_catalog):
     if prefix.major != packaged_prefix.major:
         pytest.skip(f"apt offers no postgresql-hll for PostgreSQL {prefix.major}")

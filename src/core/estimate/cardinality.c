@@ -124,6 +124,15 @@ hlc_sketch_estimate(const HlcSketch *sketch, HlcEstimator estimator)
 	}
 }
 
+/* postgresql-hll takes padding as long as a word for one more word, which clears register 0. */
+static size_t
+cells_lost_to_padding(const HlcView *view, const HlcCell *cells)
+{
+	size_t words = view->body_size * 8 / (view->params.log2m + view->params.regwidth);
+
+	return view->count > 0 && words > view->count && hlc_cell_column(cells[0]) == 0;
+}
+
 static HlcStatus
 estimate_sparse_view(const HlcView *view, HlcEstimator estimator, double *estimate)
 {
@@ -134,7 +143,11 @@ estimate_sparse_view(const HlcView *view, HlcEstimator estimator, double *estima
 	HlcStatus status = hlc_view_read_cells(view, cells);
 
 	if (status == HLC_OK)
-		*estimate = estimate_cells(cells, view->count, view->params, estimator);
+	{
+		size_t lost = estimator == HLC_ESTIMATOR_LEGACY ? cells_lost_to_padding(view, cells) : 0;
+
+		*estimate = estimate_cells(cells + lost, view->count - lost, view->params, estimator);
+	}
 	if (cells != local)
 		hlc_host_free(cells);
 	return status;
