@@ -65,7 +65,7 @@ def show_dashboard(connection: Connection) -> None:
         "Active users in each fortnight, from the rollup, with 95% bounds",
         "fortnight lower upper estimate",
         """
-    SELECT fortnight, lower::bigint, upper::bigint, estimate::bigint
+    SELECT fortnight, lower, upper, estimate
     FROM (SELECT fortnight(day), hll_union_agg(users) AS users FROM daily GROUP BY 1) f,
          hll_bounds(users)
     ORDER BY 1""",
@@ -73,12 +73,13 @@ def show_dashboard(connection: Connection) -> None:
     )
     compare(
         connection,
-        "Retention: the users of one fortnight who came back in a later one",
-        "fortnight later estimate",
+        "Retention: the users of one fortnight who came back in a later one, with 95% bounds",
+        "fortnight later lower upper estimate",
         """
     WITH f AS (SELECT fortnight(day), hll_union_agg(users) AS users FROM daily GROUP BY 1)
-    SELECT a.fortnight, b.fortnight, hll_intersection_count(a.users, b.users)
-    FROM f a JOIN f b ON b.fortnight - a.fortnight BETWEEN 1 AND 3
+    SELECT a.fortnight, b.fortnight, shared_lower, shared_upper, shared
+    FROM f a JOIN f b ON b.fortnight - a.fortnight BETWEEN 1 AND 3,
+         hll_overlap(a.users, b.users)
     ORDER BY 1, 2""",
         """WITH f AS (SELECT DISTINCT fortnight(day), user_id FROM events)
            SELECT a.fortnight, b.fortnight, count(*)
@@ -95,7 +96,10 @@ def main() -> None:
             print("Loading 4.2 million events (day, user_id) into a throw-away server", flush=True)
             connection.execute(EVENTS)
             connection.execute("VACUUM ANALYZE events")
+            # Otherwise the first timed query would pay for filling the cache.
+            connection.execute("SELECT count(*) FROM events")
             show_dashboard(connection)
+    print("\nNext: `make psql` opens a prompt, and examples/ has whole recipes.")
 
 
 if __name__ == "__main__":
