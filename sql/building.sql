@@ -25,6 +25,15 @@ SELECT hll_insert(NULL, NULL::int), hll_insert_all(NULL, '{NULL}'::int[]), hll_i
 SELECT hll_count(hll_insert_all(hll_insert(NULL, 1::smallint), '{{1,2},{3,NULL}}'::bigint[]));
 SELECT hll_insert(hll_empty(), 1);
 SELECT hll_insert_all(hll_empty(), '{1}'::int[]);
+SELECT hll_insert(hll_empty() || hll_hash(1), 1);
+
+-- A sketch is not a value.
+CREATE TABLE parts AS SELECT hll_agg(i) AS s FROM generate_series(1, 100) i GROUP BY i % 2;
+SELECT hll_agg(s) FROM parts;
+SELECT approx_count_distinct(s) FROM parts;
+SELECT hll_insert(s, s) FROM parts;
+SELECT hll_count(hll_union_agg(s)), approx_count_distinct(s::bytea) FROM parts;
+DROP TABLE parts;
 
 -- Tokens are not whole hashes, so they become registers, and a value is not counted twice.
 SELECT hll_type(s), hll_count(s || hll_hash(1)), hll_to_classic(s) = s

@@ -24,7 +24,7 @@ FROM (VALUES
   ('tsvector', 'a:1,2B b'), ('tsquery', '!a <2> b | c'), ('jsonb', '"a"'),
   ('jsonb', '{"a": [1.5, null, true], "b": {}}'), ('int[]', '{}'), ('text[]', '[0:1]={a,NULL}'),
   ('oidvector', '1 2'), ('int2vector', '1 2'), ('pair', '(1,)'), ('int4range', 'empty'),
-  ('numrange', '(,1.5]'), ('int8multirange', '{[1,2),[5,)}'), ('hll', '\x118b7f'), ('hll_hashval', '7')
+  ('numrange', '(,1.5]'), ('int8multirange', '{[1,2),[5,)}'), ('hll_hashval', '7')
 ) golden (type, literal) \gexec
 \set ECHO all
 

@@ -66,12 +66,14 @@ view_for_values(FunctionCallInfo fcinfo, ValueShape shape)
 			: view_of_datum(PG_GETARG_DATUM(0));
 
 	if (view.params.format == HLC_CLASSIC)
-		ereport(ERROR,
-				(errcode(ERRCODE_DATA_EXCEPTION),
-				 errmsg("cannot insert a value into a classic sketch"),
-				 errdetail("A classic sketch does not record which hash filled it."),
-				 errhint("Use hll_add(sketch, hash) with the hash function that built it, or start "
-						 "from NULL or hll_agg() to get a bitmap.")));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_DATA_EXCEPTION), errmsg("cannot insert a value into a classic sketch"),
+			 errdetail("A classic sketch does not record which hash filled it."),
+			 view.representation == HLC_EMPTY
+				 ? errhint("hll_empty() is a classic sketch. Start from NULL, also as a column's "
+						   "default, to get a bitmap, or use hll_add(sketch, hash).")
+				 : errhint("Use hll_add(sketch, hash) with the hash function that built it.")));
 	view.params = prepare_keys(fcinfo, 1, shape, view.params);
 	return view;
 }

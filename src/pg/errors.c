@@ -78,20 +78,34 @@ describe_value_type(uint16 value_type)
 	}
 }
 
+/* The call that builds a sketch of this format and precision. */
+static const char *
+aggregate_call(HlcParams params)
+{
+	if (params.format == HLC_CLASSIC)
+		return psprintf("hll_add_agg(hash, %d, %d)", params.log2m, params.regwidth);
+	if (params.format == HLC_BITMAP)
+		return psprintf("hll_agg(value, %d)", params.log2m);
+	return psprintf("hll_agg_for('%s', value, %d)", format_name(params), params.log2m);
+}
+
 static void
 report_format_mismatch(HlcParams a, HlcParams b)
 {
 	const char *imported = format_name(hlc_is_imported(a) ? a : b);
 
-	ereport(ERROR,
-			(errcode(ERRCODE_DATA_EXCEPTION),
-			 errmsg("cannot combine a %s sketch with a %s sketch", format_name(a), format_name(b)),
-			 errdetail("Their hashes may differ, and a shared value would then be counted twice."),
-			 hlc_is_imported(a) || hlc_is_imported(b)
-				 ? errhint("Build both in one format, for example with hll_agg_for('%s', value).",
-						   imported)
-				 : errhint("If both were built from the same hashes, convert the bitmap with "
-						   "hll_to_classic(sketch). hll_agg(value) hashes as hll_hash(value).")));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_DATA_EXCEPTION),
+		 errmsg("cannot combine a %s sketch with a %s sketch", format_name(a), format_name(b)),
+		 errdetail("Their hashes may differ, and a shared value would then be counted twice."),
+		 hlc_is_imported(a) || hlc_is_imported(b)
+			 ? errhint("Build both in one format, for example with hll_agg_for('%s', value).",
+					   imported)
+			 : errhint("Build both with hll_agg(), or both with hll_add_agg() and one hash "
+					   "function. hll_to_classic(bitmap) suits only a classic sketch of the same "
+					   "hashes: hll_agg() hashes as hll_hash_bigint() and hll_hash_text() do, "
+					   "but not as hll_hash_integer() does.")));
 }
 
 static void
@@ -100,12 +114,15 @@ report_precision_mismatch(HlcParams a, HlcParams b)
 	HlcParams coarsest;
 
 	hlc_params_join(a, b, HLC_JOIN_COARSEST, &coarsest);
-	ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
-					errmsg("cannot unite sketches of different precision, %s and %s",
-						   precision_name(a), precision_name(b)),
-					errhint("Use hll_merge(a, b) or hll_merge_agg(sketch) to unite them at the "
-							"coarser precision, or cast each: sketch::%s.",
-							precision_name(coarsest))));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_DATA_EXCEPTION),
+		 errmsg("cannot unite sketches of different precision, %s and %s", precision_name(a),
+				precision_name(b)),
+		 errhint(
+			 "Build both at one precision, as with %s. Or accept the coarser, with hll_merge(a, b), "
+			 "hll_merge_agg(sketch) or the cast sketch::%s.",
+			 aggregate_call(a.log2m >= b.log2m ? a : b), precision_name(coarsest))));
 }
 
 void
@@ -130,18 +147,16 @@ report_mismatch(HlcStatus status, HlcParams a, HlcParams b, struct Node *esconte
 			break;
 		case HLC_LOG2M_TOO_COARSE:
 		case HLC_REGWIDTH_SATURATED:
-			errsave(
-				escontext,
-				(errcode(ERRCODE_DATA_EXCEPTION),
-				 errmsg("cannot raise the precision of a sketch from %s to %s", precision_name(a),
-						precision_name(b)),
-				 status == HLC_LOG2M_TOO_COARSE
-					 ? errdetail("The sketch no longer holds its hashes.")
-					 : errdetail("A register is saturated, so its true value is unknown."),
-				 errhint("Use the type %s, or plain hll, or build the sketch from its source "
-						 "with log2m %d%s.",
-						 precision_name(a), b.log2m,
-						 b.format == HLC_CLASSIC ? psprintf(" and regwidth %d", b.regwidth) : "")));
+			errsave(escontext,
+					(errcode(ERRCODE_DATA_EXCEPTION),
+					 errmsg("cannot raise the precision of a sketch from %s to %s",
+							precision_name(a), precision_name(b)),
+					 status == HLC_LOG2M_TOO_COARSE
+						 ? errdetail("The sketch no longer holds its hashes.")
+						 : errdetail("A register is saturated, so its true value is unknown."),
+					 errhint("Use the type %s, or plain hll, or build the sketch from its source "
+							 "with %s.",
+							 precision_name(a), aggregate_call(b))));
 			break;
 		default:
 			report_invalid_sketch(status);

@@ -108,7 +108,11 @@ extension_hasher(Oid type, Oid collation)
 	if (strcmp(symbol, "hll_hashval_eq") == 0)
 		return stateless_hasher(hash_hashval);
 	if (strcmp(symbol, "hll_eq") == 0)
-		return scalar_hasher(BYTEAOID);
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot hash a sketch as a value"),
+				errdetail("It would count as one value, whatever it holds."),
+				errhint("Unite sketches with hll_union_agg(sketch) or a || b, and count the result "
+						"with hll_count(). To count the sketches themselves, cast them to bytea."));
 	if (strcmp(symbol, "citext_eq") == 0)
 		return stateless_hasher(hash_citext_value);
 	return extended_hasher(type, collation);
