@@ -19,7 +19,7 @@ FROM daily_users;
 SELECT * FROM active_users ORDER BY day DESC LIMIT 7;
 
 -- Calendar months, with error bars.
-SELECT month, round(estimate) AS users, round(lower) AS at_least, round(upper) AS at_most
+SELECT month, estimate AS users, lower AS at_least, upper AS at_most
 FROM (SELECT date_trunc('month', day)::date AS month, hll_union_agg(users) AS users
       FROM daily_users GROUP BY 1) months,
      hll_bounds(users)
