@@ -4,6 +4,7 @@ PG_CONFIG ?= pg_config
 
 EXTENSION = hll
 MODULE_big = hll
+DATA = hll--3.0.control
 DATA_built = hll--3.0.sql $(UPDATE_SCRIPTS)
 
 # The versions of postgresql-hll that update straight to this one; see mk/takeover.mk.

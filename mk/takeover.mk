@@ -23,12 +23,9 @@ $(UPDATE_SCRIPTS): build/update.sql
 # install-sh renames a finished copy into place: running sessions keep the file that they mapped,
 # and new ones never load half of one.
 install-lib-shared: use_install_sh = yes
-install-lib-shared: remove-postgresql-hll
+install-lib-shared: remove-old-bitcode
 
-# The JIT would inline its bitcode in place of this library. Its scripts were not written to be
-# trusted, and hll.control would let any database owner run them as a superuser.
-.PHONY: remove-postgresql-hll
-remove-postgresql-hll: all
-	rm -rf '$(DESTDIR)$(pkglibdir)/bitcode/hll' '$(DESTDIR)$(pkglibdir)/bitcode/hll.index.bc'
-	rm -f '$(DESTDIR)$(datadir)/extension'/hll--2.[0-9][0-9].sql \
-		'$(DESTDIR)$(datadir)/extension'/hll--2.*--2.*.sql
+# Bitcode belongs to the library that this one replaces, and the JIT would go on inlining it.
+.PHONY: remove-old-bitcode
+remove-old-bitcode: all
+	$(call uninstall_llvm_module,$(MODULE_big))

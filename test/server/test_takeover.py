@@ -196,6 +196,7 @@ def test_takeover_of_a_running_server(packaged_prefix, prefix, fresh_catalog):
         old_session.execute("CREATE INDEX by_size ON daily ((#users))")
         sketches, figures = row(old_session, SKETCHES), row(old_session, FIGURES)
         old_library = library.read_bytes()
+        old_scripts = set(packaged_prefix.extension_dir.glob("hll--*"))
         assert list(packaged_prefix.pkglibdir.glob("bitcode/hll*"))
 
         with open(library, "rb") as mapped:
@@ -203,8 +204,7 @@ def test_takeover_of_a_running_server(packaged_prefix, prefix, fresh_catalog):
             assert mapped.read() == old_library != library.read_bytes()
         assert row(old_session, FIGURES) == figures
         assert not list(packaged_prefix.pkglibdir.glob("bitcode/hll*"))
-        scripts = packaged_prefix.extension_dir.glob("hll--*")
-        assert all(script.name.endswith("--3.0.sql") for script in scripts)
+        assert old_scripts < set(packaged_prefix.extension_dir.glob("hll--*"))
 
         with server.connect("live") as session:
             for name, value in inline.items():
@@ -418,6 +418,21 @@ def test_documented_way_around_a_name_clash(old_db):
         old_db.execute(UPDATE)
     old_db.execute(documented("set_aside"))
     assert row(old_db, "SELECT approx_count_distinct(1), hll.approx_count_distinct(1)") == (7, 1)
+
+
+def test_old_scripts_still_need_a_superuser(old_database):
+    connection = old_database(10)
+    connection.execute(
+        f"""CREATE ROLE tenant; GRANT CREATE ON DATABASE {connection.info.dbname} TO tenant;
+            UPDATE pg_extension SET extowner = 'tenant'::regrole WHERE extname = 'hll';
+            SET ROLE tenant"""
+    )
+    for statement in (
+        f"{UPDATE} TO '2.11'",
+        "DROP EXTENSION hll; CREATE EXTENSION hll VERSION '2.10'",
+    ):
+        with pytest.raises(psycopg.errors.InsufficientPrivilege, match="Must be superuser"):
+            connection.execute(statement)
 
 
 def test_update_by_an_ordinary_owner_runs_none_of_their_code(old_db, fresh_catalog):
