@@ -261,6 +261,14 @@ hlc_set_memory(const HlcSet *set)
 }
 
 void
+hlc_set_clear(HlcSet *set)
+{
+	if (set->log2_slots != 0 && set->count != 0)
+		fill_table(set, NULL, 0);
+	set->count = 0;
+}
+
+void
 hlc_set_free(HlcSet *set)
 {
 	if (set->log2_slots != 0)

@@ -3,8 +3,8 @@
  *		A set of 64-bit keys that starts inside its owner and grows into a hash table.
  *
  * A set can also start as a plain list, repeats and all. That suits one of thousands that are
- * filled in turn: appending touches one cache line, where a table would miss the cache for each
- *key.
+ * filled in turn: appending touches one cache line, where a table would miss the cache for
+ * each key.
  */
 #ifndef HLC_SET_H
 #define HLC_SET_H
@@ -41,6 +41,9 @@ extern void hlc_set_end_list(HlcSet *set);
 
 /* The distinct keys in no particular order, in scratch memory that the caller frees. */
 extern uint64_t *hlc_set_keys(const HlcSet *set, size_t *count);
+
+/* Removes every key, and keeps the memory. */
+extern void hlc_set_clear(HlcSet *set);
 
 extern HlcSet hlc_set_copy(const HlcSet *set, HlcArena arena);
 extern size_t hlc_set_memory(const HlcSet *set);

@@ -97,7 +97,11 @@ hlc_sketch_drop_hashes(HlcSketch *sketch)
 	size_t count = 0;
 	uint64_t *hashes = sketch->set.count > 0 ? hlc_set_keys(&sketch->set, &count) : NULL;
 
-	hlc_set_free(&sketch->set);
+	/* A few cells keep the table, since it may be a reservation for the registers to come. */
+	if (sketch->params.format != HLC_BITMAP && count <= cell_limit(sketch->params))
+		hlc_set_clear(&sketch->set);
+	else
+		hlc_set_free(&sketch->set);
 	sketch->form = HLC_FORM_CELLS;
 	if (sketch->params.format == HLC_BITMAP)
 	{
@@ -146,9 +150,6 @@ hlc_sketch_make_dense(HlcSketch *sketch)
 void
 hlc_sketch_add_cells(HlcSketch *sketch, const HlcCell *cells, size_t count)
 {
-	/* An EMPTY sketch keeps the table that was reserved for it. */
-	if (sketch->form == HLC_FORM_EMPTY)
-		sketch->form = HLC_FORM_CELLS;
 	hlc_sketch_drop_hashes(sketch);
 	if (sketch->form == HLC_FORM_CELLS && sketch->set.count + count > cell_limit(sketch->params))
 		hlc_sketch_make_dense(sketch);

@@ -49,7 +49,9 @@ def test_workers_use_the_sessions_defaults(db):
     "aggregate",
     [
         "hll_add_agg(hll_hash(i), 12)",
+        "hll_add_agg(hll_hash(i), 12, 5, 0)",
         "hll_agg(i, 12)",
+        "hll_agg_for('trino', i)",
         "hll_union_agg(hll_empty(12) || hll_hash(i))",
     ],
 )
