@@ -73,6 +73,25 @@ push_suffix(HlcQueue *queue)
 	return top;
 }
 
+static size_t
+suffix_size(const HlcSketch *sketch)
+{
+	return sizeof(HlcSuffix) + hlc_sketch_memory(sketch);
+}
+
+/* Takes the fanout of the fewest tiers whose suffixes fit the allowance, or failing that 2. */
+static void
+plan_front(HlcQueue *queue, size_t size)
+{
+	uint64_t count = queue->split - queue->head;
+	uint64_t fanout = count;
+
+	for (int tiers = 1; fanout > 2 && fanout * (uint64_t) tiers > queue->front_allowance / size;)
+		fanout = (uint64_t) ceil(pow((double) count, 1.0 / ++tiers));
+	queue->fanout = HLC_MAX(fanout, 2);
+	queue->planned_size = size;
+}
+
 /* Pushes suffixes until one starts at the head. */
 static void
 extend_front(HlcQueue *queue)
@@ -94,30 +113,17 @@ extend_front(HlcQueue *queue)
 			queue->apply(&top->sketch, *input_at(queue, --top->start));
 			hlc_host_poll();
 		}
+
+		/* A part can take more memory than the whole: it may be finer, or still hold its hashes. */
+		if (suffix_size(&top->sketch) > queue->planned_size)
+			plan_front(queue, suffix_size(&top->sketch));
 	}
-}
-
-/* That of the fewest tiers which hold at most `allowed` suffixes, or failing that 2. */
-static uint64_t
-choose_fanout(uint64_t count, size_t allowed)
-{
-	uint64_t fanout = count;
-
-	for (int tiers = 1; fanout > 2 && fanout * (uint64_t) tiers > allowed;)
-		fanout = (uint64_t) ceil(pow((double) count, 1.0 / ++tiers));
-	return HLC_MAX(fanout, 2);
-}
-
-static size_t
-suffix_size(const HlcQueue *queue)
-{
-	return sizeof(HlcSuffix) + hlc_sketch_memory(&queue->back);
 }
 
 size_t
 hlc_queue_least_front(const HlcQueue *queue)
 {
-	return (size_t) hlc_bit_length(queue->tail - queue->head) * suffix_size(queue);
+	return (size_t) hlc_bit_length(queue->tail - queue->head) * suffix_size(&queue->back);
 }
 
 uint64_t
@@ -129,11 +135,10 @@ hlc_queue_pop(HlcQueue *queue)
 		hlc_sketch_free(&queue->front[--queue->front_count].sketch);
 	else
 	{
-		queue->fanout =
-			choose_fanout(queue->tail - queue->head, queue->front_allowance / suffix_size(queue));
+		queue->split = queue->tail;
+		plan_front(queue, suffix_size(&queue->back));
 		hlc_sketch_free(&queue->back);
 		queue->back = queue->blank;
-		queue->split = queue->tail;
 	}
 	extend_front(queue);
 	return oldest;

@@ -37,7 +37,8 @@ typedef struct HlcQueue
 	HlcSuffix *front; /* a stack, whose top starts at `head` */
 	size_t front_count;
 	size_t front_capacity;
-	uint64_t fanout; /* of the front's checkpoints */
+	uint64_t fanout;	 /* of the front's checkpoints */
+	size_t planned_size; /* of a suffix, when the fanout was chosen */
 } HlcQueue;
 
 extern HlcQueue hlc_queue_empty(HlcSketch blank, HlcApplyInput apply, size_t front_allowance);

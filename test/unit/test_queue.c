@@ -88,12 +88,50 @@ a_wide_frame_trades_applications_for_memory(void **state)
 	slide_wide_frame(0, 14);
 }
 
+/* The first input is coarse, so the whole frame's union is a thousandth of any suffix's size. */
+static void
+apply_coarse_then_fine(HlcSketch *sketch, uint64_t value)
+{
+	HlcSketch input = sketch_of_range(hlc_schema2_params(HLC_REDIS, value == 0 ? 4 : 14), value, 1);
+
+	assert_int_equal(hlc_sketch_merge(sketch, &input, HLC_JOIN_COARSEST), HLC_OK);
+	hlc_sketch_free(&input);
+}
+
+static void
+suffixes_larger_than_the_whole_heed_the_allowance(void **state)
+{
+	const size_t allowance = 500000;
+	HlcQueue queue =
+		hlc_queue_empty(hlc_sketch_absent(HLC_SCRATCH), apply_coarse_then_fine, allowance);
+
+	host_reset_usage();
+	for (uint64_t row = 0; row < 1000; row++)
+	{
+		queue.apply(&queue.back, row);
+		hlc_queue_push(&queue, row);
+	}
+	for (uint64_t row = 1; row < 1000; row++)
+	{
+		hlc_queue_pop(&queue);
+
+		HlcSketch direct = sketch_of_range(hlc_schema2_params(HLC_REDIS, 14), row, 1000 - row);
+
+		assert_in_range(host_usage.peak_bytes, 1, 2 * allowance);
+		if (row % 100 == 1)
+			assert_same_sketch(hlc_queue_front(&queue), &direct);
+		hlc_sketch_free(&direct);
+	}
+	host_free_all();
+}
+
 int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(frames_that_grow_and_shrink),
 		cmocka_unit_test(a_wide_frame_trades_applications_for_memory),
+		cmocka_unit_test(suffixes_larger_than_the_whole_heed_the_allowance),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
