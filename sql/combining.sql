@@ -65,6 +65,7 @@ SELECT n, bool_and(hll_may_contain(s, hll_hash(i))) FILTER (WHERE i <= n) AS mem
        avg(hll_may_contain(s, hll_hash(i))::int) FILTER (WHERE i > n) < 0.5 AS strangers
 FROM unnest(ARRAY[50, 300, 1000]) n, unnest(ARRAY[classic(n, 11), bitmap(n, 11)]) s, generate_series(1, 2 * n) i
 GROUP BY n ORDER BY n;
+SELECT hll_may_contain(NULL, hll_hash(1)) AS no_sketch, hll_may_contain(bitmap(5, 11), NULL) AS no_hash;
 
 DROP TABLE rollup;
 DROP FUNCTION classic, bitmap;

@@ -14,7 +14,7 @@ CREATE FUNCTION hll_is_valid(bytes bytea) RETURNS boolean
 COMMENT ON FUNCTION hll_is_valid(bytea) IS 'whether bytes are a sketch';
 
 CREATE FUNCTION hll_may_contain(sketch hll, hash hll_hashval) RETURNS boolean
-    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 5;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 5;
 COMMENT ON FUNCTION hll_may_contain(hll, hll_hashval)
     IS 'false if the hash is certainly not in the set';
 

@@ -12,6 +12,7 @@
 #include "utils/memutils.h"
 
 #include "core/patch.h"
+#include "pg/count.h"
 #include "pg/datum.h"
 #include "pg/errors.h"
 #include "pg/keys.h"
@@ -34,18 +35,14 @@ SQL_FUNCTION(hll_empty2, empty_classic(fcinfo));
 SQL_FUNCTION(hll_empty3, empty_classic(fcinfo));
 SQL_FUNCTION(hll_empty4, empty_classic(fcinfo));
 
-static HlcView
-empty_view(HlcParams params)
-{
-	return (HlcView){.params = params, .representation = HLC_EMPTY};
-}
-
 /* The sketch that hashes go into. NULL starts a classic one. */
 static HlcView
 view_for_hashes(NullableDatum sketch)
 {
-	HlcView view =
-		sketch.isnull ? empty_view(classic_params(NULL, 0)) : view_of_datum(sketch.value);
+	if (sketch.isnull)
+		return (HlcView){.params = classic_params(NULL, 0), .representation = HLC_EMPTY};
+
+	HlcView view = view_of_datum(sketch.value);
 
 	if (hlc_is_imported(view.params))
 		ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
@@ -60,10 +57,7 @@ view_for_hashes(NullableDatum sketch)
 static HlcView
 view_for_values(FunctionCallInfo fcinfo, ValueShape shape)
 {
-	HlcView view =
-		PG_ARGISNULL(0)
-			? empty_view(hlc_schema2_params(HLC_BITMAP, hlc_formats[HLC_BITMAP].default_log2m))
-			: view_of_datum(PG_GETARG_DATUM(0));
+	HlcView view = view_or_empty(fcinfo->args[0]);
 
 	if (view.params.format == HLC_CLASSIC)
 		ereport(
@@ -180,6 +174,9 @@ PG_FUNCTION_INFO_V1(hll_may_contain);
 Datum
 hll_may_contain(PG_FUNCTION_ARGS)
 {
+	if (PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+
 	HlcView view = view_for_hashes(fcinfo->args[0]);
 	bool covers;
 
