@@ -23,6 +23,7 @@ DROP AGGREGATE one_by_one(anyelement);
 
 SELECT hll_insert(NULL, NULL::int), hll_insert_all(NULL, '{NULL}'::int[]), hll_insert_all(NULL, NULL::int[]);
 SELECT hll_count(hll_insert_all(hll_insert(NULL, 1::smallint), '{{1,2},{3,NULL}}'::bigint[]));
+SELECT hll_insert_all(NULL, most_common_vals) FROM pg_stats WHERE most_common_vals IS NOT NULL;
 SELECT hll_insert(hll_empty(), 1);
 SELECT hll_insert_all(hll_empty(), '{1}'::int[]);
 SELECT hll_insert(hll_empty() || hll_hash(1), 1);

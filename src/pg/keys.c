@@ -21,6 +21,12 @@ prepare_keys(FunctionCallInfo fcinfo, int argument, ValueShape shape, HlcParams 
 		Oid type = argument_type(fcinfo, argument);
 
 		site->value_type = shape == ONE_VALUE ? type : get_base_element_type(type);
+
+		/* Such are the statistics' columns, whose element type changes from row to row. */
+		if (!OidIsValid(site->value_type))
+			ereport(ERROR, (errcode(ERRCODE_DATATYPE_MISMATCH),
+							errmsg("cannot determine element type of \"anyarray\" argument"),
+							errhint("Cast the array through text, as in items::text::bigint[].")));
 	}
 	if (!hlc_is_imported(params))
 	{
