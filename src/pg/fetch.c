@@ -1,8 +1,9 @@
 /*
  * fetch.c
- *		Reads a TOASTed value as PostgreSQL does, through the same index and snapshot, but
- *prefetches the chunks to come. Whatever is out of the ordinary, errors included, is left to
- *PostgreSQL.
+ *		Reads a TOASTed value, and prefetches the chunks to come.
+ *
+ * It goes through the same index and snapshot as PostgreSQL, and leaves to PostgreSQL whatever is
+ * out of the ordinary, errors included.
  */
 #include "postgres.h"
 

@@ -102,7 +102,8 @@ assert_matches(const HlcPlanes *planes, Model model)
 			int level = 1 + __builtin_ctzll(cells);
 
 			expected.at[level]++;
-			wrong += !hlc_planes_has(planes, hash_of_cell(model.log2m, column, level));
+			wrong += level > planes->full + planes->count ||
+					 (level > planes->full && !hlc_bit_is_set(hlc_plane(planes, level), column));
 		}
 	}
 	assert_int_equal(wrong, 0);
@@ -130,7 +131,6 @@ check_lookups(uint64_t *seed, const HlcPlanes *planes, const HlcView *view, Mode
 
 		assert_int_equal(hlc_coded_planes_has(view, hash, &has), HLC_OK);
 		assert_int_equal(has, expected);
-		assert_int_equal(hlc_planes_has(planes, hash), expected);
 	}
 }
 

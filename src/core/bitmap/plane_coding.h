@@ -14,7 +14,7 @@ extern HlcStatus hlc_coded_planes_count(const HlcView *view, HlcLevelCounts *cou
 /* Accepts exactly what hlc_coded_planes_write() can write. */
 extern HlcStatus hlc_coded_planes_validate(const HlcView *view);
 
-/* As hlc_planes_has(). */
+/* Whether the hash's cell is set. A hash that changes nothing counts as set. */
 extern HlcStatus hlc_coded_planes_has(const HlcView *view, uint64_t hash, bool *has);
 
 /* ORs the view into planes of the same log2m. */

@@ -93,17 +93,6 @@ hlc_planes_add_many(HlcPlanes *planes, const uint64_t *hashes, size_t count)
 	}
 }
 
-bool
-hlc_planes_has(const HlcPlanes *planes, uint64_t hash)
-{
-	HlcCell cell = hlc_cell_of_hash(hash, planes->log2m);
-	int level = hlc_cell_level(cell);
-
-	if (level <= planes->full || level > top_level(planes))
-		return level <= planes->full;
-	return hlc_bit_is_set(hlc_plane(planes, level), hlc_cell_column(cell));
-}
-
 void
 hlc_planes_merge(HlcPlanes *planes, const HlcPlanes *other)
 {

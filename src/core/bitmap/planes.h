@@ -64,9 +64,6 @@ hlc_planes_add(HlcPlanes *planes, uint64_t hash)
 
 extern void hlc_planes_add_many(HlcPlanes *planes, const uint64_t *hashes, size_t count);
 
-/* Whether the hash's cell is set. A hash that changes nothing counts as set. */
-extern bool hlc_planes_has(const HlcPlanes *planes, uint64_t hash);
-
 /* Both must have the same log2m. */
 extern void hlc_planes_merge(HlcPlanes *planes, const HlcPlanes *other);
 

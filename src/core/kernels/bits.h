@@ -78,13 +78,7 @@ extern const uint64_t hlc_set_bits_of_byte[256];
 static inline uint64_t
 hlc_load_up_to_8(const uint8_t *bytes, size_t size)
 {
-	if (size >= 8)
-		return hlc_load_le64(bytes);
-	if (size >= 4)
-		return hlc_load_le32(bytes) | (uint64_t) hlc_load_le32(bytes + size - 4) << 8 * (size - 4);
-	if (size >= 2)
-		return hlc_load_le16(bytes) | (uint64_t) bytes[size - 1] << 8 * (size - 1);
-	return size == 1 ? bytes[0] : 0;
+	return size >= 8 ? hlc_load_le64(bytes) : hlc_load_le_short(bytes, size);
 }
 
 static inline uint64_t
