@@ -77,6 +77,16 @@ BEGIN
         UNION
         SELECT word FROM routine WHERE types && ARRAY(TABLE sketch_type)
     ),
+    -- The sign of a call that names no function: an operator, or for a cast nothing at all.
+    sketch_symbol AS (
+        SELECT symbol
+        FROM routine JOIN (
+            SELECT oprcode, oprname::text FROM pg_operator
+            UNION ALL
+            SELECT castfunc, '' FROM pg_cast
+        ) notation (oid, symbol) USING (oid)
+        WHERE types && ARRAY(TABLE sketch_type) AND (NOT ours OR proname = ANY (changed_functions))
+    ),
     changed_routine AS (
         SELECT oid FROM routine WHERE ours AND proname = ANY (changed_functions)
         UNION
@@ -84,7 +94,7 @@ BEGIN
         SELECT oid FROM routine
         WHERE opaque AND NOT ours AND (
             types && ARRAY(TABLE sketch_type)
-            OR prosrc ~ '#|[|][|]' AND (
+            OR EXISTS (SELECT FROM sketch_symbol WHERE strpos(prosrc, symbol) > 0) AND (
                 types && ARRAY(SELECT oid FROM pg_type WHERE typtype = 'p'
                                AND (typname ^@ 'any' OR typname = 'record'))
                 OR oid IN (SELECT oid FROM mention WHERE word IN (TABLE sketch_word))))

@@ -340,6 +340,23 @@ def test_update_stops_and_names_what_holds_old_results(old_db):
     assert row(old_db, "SELECT extversion FROM pg_extension WHERE extname = 'hll'") == ("2.16",)
 
 
+@pytest.mark.parametrize(
+    "definition, call",
+    [
+        ("OPERATOR @ (RIGHTARG = hll, FUNCTION = hll_cardinality)", "@ $1::hll"),
+        ("CAST (hll AS float8) WITH FUNCTION hll_cardinality AS ASSIGNMENT", "$1::hll"),
+    ],
+)
+def test_update_follows_users_operators_and_casts_in_a_quoted_body(old_db, definition, call):
+    old_db.execute(
+        f"{TABLE} CREATE {definition};"
+        + function("size(bytea) RETURNS float8", f"SELECT {call}")
+        + "CREATE INDEX hidden ON t (size(bytes))"
+    )
+    with pytest.raises(psycopg.errors.DependentObjectsStillExist, match="index public.hidden"):
+        old_db.execute(UPDATE)
+
+
 def test_update_passes_over_unaffected_objects(old_db):
     notices = []
     old_db.execute(TABLE + BYSTANDERS)
