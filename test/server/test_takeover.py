@@ -418,12 +418,15 @@ def test_documented_query_finds_bad_rows(old_db):
         r"""CREATE TABLE "Raw rows" (plain hll, "Typed" hll);
             INSERT INTO "Raw rows" VALUES
                 (hll_empty(12), hll_empty(10)), ('\x00ff'::bytea::hll, NULL), (NULL, hll_empty(11));
-            UPDATE pg_attribute SET atttypmod = hll_typmod_in('{10}') WHERE attname = 'Typed'"""
+            UPDATE pg_attribute SET atttypmod = hll_typmod_in('{10}') WHERE attname = 'Typed';
+            CREATE DOMAIN coarse hll; CREATE DOMAIN users coarse;
+            CREATE TABLE wrapped AS SELECT "Typed"::users AS users FROM "Raw rows";
+            UPDATE pg_type SET typtypmod = hll_typmod_in('{10}') WHERE typname = 'coarse'"""
     )
     old_db.execute(UPDATE)
     queries = old_db.execute(documented("gexec").replace(r"\gexec", "")).fetchall()
     found = sorted(bad[1:] for (query,) in queries for bad in old_db.execute(query))
-    assert found == [("Typed", "(0,3)"), ("plain", "(0,2)")]
+    assert found == [("Typed", "(0,3)"), ("plain", "(0,2)"), ("users", "(0,3)")]
 
 
 def test_documented_way_around_a_name_clash(old_db):
