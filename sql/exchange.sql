@@ -65,6 +65,8 @@ SELECT hll_insert(hll_import('\x087010001802200a820706180f20143200', 'bigquery')
 SELECT hll_agg_for('bigquery', 1) || hll_agg_for('bigquery', 'a'::text);
 SELECT hll_insert(hll_import('\x087010001802820706180f20143200', 'bigquery'), 'a'::text) =
 	hll_agg_for('bigquery', 'a'::text);
+SELECT hll_insert(hll_import('\x08701001180282070b1001180f20143203a2a721', 'bigquery'), 0) =
+	hll_agg_for('bigquery', 0);
 SELECT hll_count(hll_insert(hll_agg_for('bigquery', 'a'::text), 'a'::bytea));
 
 -- One function call meets sketches of every format and precision.

@@ -53,11 +53,11 @@ view_for_hashes(NullableDatum sketch)
 	return view;
 }
 
-/* The sketch that the values of argument 1 go into. NULL starts a bitmap. */
+/* The sketch that values go into. NULL starts a bitmap. */
 static HlcView
-view_for_values(FunctionCallInfo fcinfo, ValueShape shape)
+view_for_values(NullableDatum sketch)
 {
-	HlcView view = view_or_empty(fcinfo->args[0]);
+	HlcView view = view_or_empty(sketch);
 
 	if (view.params.format == HLC_CLASSIC)
 		ereport(
@@ -68,7 +68,6 @@ view_for_values(FunctionCallInfo fcinfo, ValueShape shape)
 				 ? errhint("hll_empty() is a classic sketch. Start from NULL, also as a column's "
 						   "default, to get a bitmap, or use hll_add(sketch, hash).")
 				 : errhint("Use hll_add(sketch, hash) with the hash function that built it.")));
-	view.params = prepare_keys(fcinfo, 1, shape, view.params);
 	return view;
 }
 
@@ -103,10 +102,20 @@ hll_insert(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(1))
 		return return_argument(fcinfo, fcinfo->args[0]);
 
-	HlcView view = view_for_values(fcinfo, ONE_VALUE);
+	HlcView view = view_for_values(fcinfo->args[0]);
+	HlcParams params = prepare_keys(fcinfo, 1, ONE_VALUE, view.params);
+	uint64 key = key_of_value(call_site(fcinfo), params, PG_GETARG_DATUM(1));
 
-	return add_key(fcinfo, fcinfo->args[0], &view,
-				   key_of_value(call_site(fcinfo), view.params, PG_GETARG_DATUM(1)));
+	if (likely(params.value_type == view.params.value_type))
+		return add_key(fcinfo, fcinfo->args[0], &view, key);
+
+	/* A BigQuery sketch of no known type takes the value's, even if no register changes. */
+	view.params = params;
+
+	HlcSketch sketch = sketch_of_view(&view);
+
+	hlc_sketch_add(&sketch, key);
+	return datum_of_sketch(&sketch);
 }
 
 /* The result of adding an array to argument 0, of which `view` is. */
@@ -145,7 +154,10 @@ hll_insert_all(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(1))
 		return return_argument(fcinfo, fcinfo->args[0]);
 
-	HlcView view = view_for_values(fcinfo, ARRAY_OF_VALUES);
+	HlcView view = view_for_values(fcinfo->args[0]);
+
+	view.params = prepare_keys(fcinfo, 1, ARRAY_OF_VALUES, view.params);
+
 	HlcSketch sketch = sketch_of_view(&view);
 	ArrayIterator values = array_create_iterator(PG_GETARG_ARRAYTYPE_P(1), 0, NULL);
 	MemoryContext garbage =
