@@ -72,6 +72,15 @@ aggregate_context(FunctionCallInfo fcinfo)
 	return context;
 }
 
+MemoryContext
+work_context(MemoryContext parent, const char *name)
+{
+	size_t block_size = pg_prevpower2_32(Min(Max(work_mem / 16, 32), 8192)) * (size_t) 1024;
+
+	return AllocSetContextCreateInternal(parent, name, ALLOCSET_DEFAULT_MINSIZE,
+										 ALLOCSET_DEFAULT_INITSIZE, block_size);
+}
+
 HlcSketch
 blank_sketch(FunctionCallInfo fcinfo, const AggregateKind *kind, MemoryContext context)
 {
@@ -116,12 +125,7 @@ content_context(FunctionCallInfo fcinfo, MemoryContext context)
 		return context;
 	if (context->firstchild != NULL && context->firstchild->name == name)
 		return context->firstchild;
-
-	/* Small blocks, as the node's own, so that the last one does not overshoot work_mem. */
-	size_t block_size = pg_prevpower2_32(Min(Max(work_mem / 16, 32), 8192)) * (size_t) 1024;
-
-	return AllocSetContextCreateInternal(context, name, ALLOCSET_DEFAULT_MINSIZE,
-										 ALLOCSET_DEFAULT_INITSIZE, block_size);
+	return work_context(context, name);
 }
 
 /* The rows that a new group of a hash table can expect, or 0 for any other group. */

@@ -63,6 +63,9 @@ state_argument(FunctionCallInfo fcinfo, int argument)
 /* The memory for states. Raises an error outside an aggregate. */
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
+/* A context with small blocks, so that the last does not overshoot work_mem. `name` is constant. */
+extern MemoryContext work_context(MemoryContext parent, const char *name);
+
 /* The sketch of no values that a transition function's arguments ask for. */
 extern HlcSketch blank_sketch(FunctionCallInfo fcinfo, const AggregateKind *kind,
 							  MemoryContext context);

@@ -30,7 +30,6 @@ budget(void)
 	return (size_t) work_mem * 1024;
 }
 
-/* Each aggregate in moving mode has a memory context to itself. */
 static size_t
 memory_used(const Window *window)
 {
@@ -66,6 +65,8 @@ new_window(FunctionCallInfo fcinfo, const AggregateKind *kind)
 
 	window->kind = kind;
 	window->queueing = !frame_has_exclusion(fcinfo) && !call_site(fcinfo)->window_overflowed;
+	if (window->queueing)
+		context = work_context(context, "hll window");
 	window->queue =
 		hlc_queue_empty(blank_sketch(fcinfo, kind, context),
 						kind->input == INPUT_SKETCH ? apply_sketch : apply_key, budget() / 4);

@@ -104,14 +104,19 @@ def test_precisions_clash_only_within_one_frame(db):
         db.execute(query.format(2))
 
 
-def test_rows_are_removed_rather_than_recomputed(db):
-    db.execute("SET track_functions = 'all'")
+@pytest.mark.parametrize(
+    "aggregate, width",
+    [("hll_agg(counted(i))", 500), ("hll_union_agg(dense || hll_hash(counted(i)))", 1600)],
+)
+def test_rows_are_removed_rather_than_recomputed(db, aggregate, width):
+    db.execute("SET track_functions = 'all'; SET work_mem = '4MB'")
     with db.transaction():
         db.execute(
-            """CREATE FUNCTION counted(i int) RETURNS int IMMUTABLE LANGUAGE plpgsql
-               AS 'BEGIN RETURN i; END';
-               SELECT hll_agg(counted(i)) OVER (ORDER BY i ROWS 499 PRECEDING)
-               FROM generate_series(1, 2000) i"""
+            f"""CREATE FUNCTION counted(i int) RETURNS int IMMUTABLE LANGUAGE plpgsql
+                AS 'BEGIN RETURN i; END';
+                SELECT {aggregate} OVER (ORDER BY i ROWS {width - 1} PRECEDING)
+                FROM generate_series(1, 4000) i,
+                     hll_add(hll_empty(11, 5, 0, 0), hll_hash(0)) dense"""
         )
         calls = db.execute("SELECT pg_stat_get_xact_function_calls('counted'::regproc)")
-        assert calls.fetchone()[0] == 2000 + 1500
+        assert calls.fetchone()[0] == 4000 + 4000 - width

@@ -1,7 +1,8 @@
 /*
  * register_shuffles.h
- *		What the AVX2 and NEON register kernels share: both shuffle bytes only within 16, and
- *neither can load or store under a byte mask.
+ *		What the AVX2 and NEON register kernels share.
+ *
+ * Both shuffle bytes only within 16, and neither can load or store under a byte mask.
  *
  * The including file defines TARGET, LANES, Vector and store() first.
  */
