@@ -136,7 +136,7 @@ class Generator:
             self.partition()
         self.insert(self.db, ROWS)
         for name in later:
-            default = f"DEFAULT {self.literal(name)}" if name not in ("sketch", "essay") else ""
+            default = f"DEFAULT ({self.literal(name)})" if name not in ("sketch", "essay") else ""
             default = default if self.chance(0.7) else ""
             self.db.execute(f"ALTER TABLE t ADD {self.new_column(name)} {default}")
             self.insert(self.db, 200)
