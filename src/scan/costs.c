@@ -37,6 +37,8 @@
 /* Writing a state and reading it back, beyond what the Finalize step charges. */
 #define SERIAL_OPERATORS 12
 
+#define ORDERED_CORRELATION 0.999
+
 /* A set's table is about half full. */
 #define BYTES_PER_KEY (2 * sizeof(uint64))
 
@@ -100,7 +102,47 @@ estimate_groups(PlannerInfo *root, List *keys, double rows)
 
 	if (list_length(other_keys) == list_length(keys))
 		return groups;
-	return Min(groups, periods * estimate_num_groups(root, other_keys, rows, NULL, NULL));
+	return fmin(groups, periods * estimate_num_groups(root, other_keys, rows, NULL, NULL));
+}
+
+static bool
+is_stored_in_order(PlannerInfo *root, Expr *expression)
+{
+	VariableStatData column;
+	AttStatsSlot correlation;
+	bool in_order = false;
+
+	if (!IsA(expression, Var))
+		return false;
+	examine_variable(root, (Node *) expression, 0, &column);
+	if (HeapTupleIsValid(column.statsTuple) &&
+		get_attstatsslot(&correlation, column.statsTuple, STATISTIC_KIND_CORRELATION, InvalidOid,
+						 ATTSTATSSLOT_NUMBERS))
+	{
+		in_order = fabsf(correlation.numbers[0]) >= ORDERED_CORRELATION;
+		free_attstatsslot(&correlation);
+	}
+	ReleaseVariableStats(column);
+	return in_order;
+}
+
+/* A table in the order of a key, such as the day, falls into stretches that share no group. */
+static double
+count_stretches(PlannerInfo *root, List *keys, double rows)
+{
+	double stretches = 1;
+	ListCell *cell;
+
+	foreach (cell, keys)
+	{
+		Expr *key = lfirst(cell);
+		Truncation truncation;
+
+		if (is_stored_in_order(root,
+							   truncation_recognise(key, &truncation) ? truncation.moment : key))
+			stretches = fmax(stretches, estimate_groups(root, list_make1(key), rows));
+	}
+	return stretches;
 }
 
 static void
@@ -195,6 +237,16 @@ rows_per_flush(const ScanWork *work, double groups, double rows)
 	return rows;
 }
 
+/* How many rows a scan gives whose groups do not all fit. */
+static double
+rows_with_flushes(const ScanWork *work, List *keys, double groups, double rows)
+{
+	double stretches = fmin(count_stretches(work->root, keys, rows), groups);
+	double flush_rows = rows_per_flush(work, groups / stretches, rows / stretches);
+
+	return fmax(groups, rows / flush_rows * groups_met(groups / stretches, flush_rows));
+}
+
 /* The processes that share a scan, counted as PostgreSQL does: a busy leader does less. */
 static double
 process_count(int workers)
@@ -203,14 +255,14 @@ process_count(int workers)
 		   (workers == 0 || parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
 }
 
-bool
+ScanOutlook
 cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_together)
 {
 	RelOptInfo *table = path->parent;
 	double processes = process_count(path->parallel_workers);
 	double rows = clamp_row_est(table->rows / processes);
-	double groups = Min(Min(estimate_groups(work->root, keys, table->rows), work->groups), rows);
-	double flush_rows = rows_per_flush(work, groups, rows);
+	double groups = fmin(estimate_groups(work->root, keys, table->rows), Min(work->groups, rows));
+	bool fits = rows_per_flush(work, groups, rows) == rows;
 	QualCost scanning = {.per_tuple = cpu_tuple_cost * BATCH_SHARE};
 	QualCost aggregation = aggregation_cost(work);
 	double page_cost;
@@ -224,15 +276,12 @@ cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_toge
 	}
 	get_tablespace_page_costs(table->reltablespace, NULL, &page_cost);
 
-	path->rows =
-		flush_rows == rows
-			? clamp_row_est(groups)
-			: clamp_row_est(Max(groups, rows / flush_rows * groups_met(groups, flush_rows)));
+	path->rows = clamp_row_est(fits ? groups : rows_with_flushes(work, keys, groups, rows));
 	path->startup_cost = SETUP_ROWS * cpu_tuple_cost + scanning.startup + aggregation.startup +
 						 page_cost * table->pages + scanning.per_tuple * table->tuples / processes +
 						 aggregation.per_tuple * rows;
 
-	bool together = may_keep_together && flush_rows == rows;
+	bool together = may_keep_together && fits;
 
 	path->total_cost = path->startup_cost;
 	foreach (cell, work->calls)
@@ -241,5 +290,7 @@ cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_toge
 
 		path->total_cost += path->rows * cpu_operator_cost * (is_serialised ? SERIAL_OPERATORS : 1);
 	}
-	return together;
+	if (!fits && path->rows > rows / 2)
+		return SCAN_GAINS_NOTHING;
+	return together ? SCAN_KEEPS_GROUPS_TOGETHER : SCAN_REPEATS_GROUPS;
 }

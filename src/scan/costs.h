@@ -21,10 +21,15 @@ extern bool input_is_too_small(const Path *cheapest_input);
 
 extern double estimate_groups(PlannerInfo *root, List *keys, double rows);
 
-/*
- * Sets the rows and costs of a scan of path->parent, whose columns `keys` refer to. Returns whether
- * it should keep its groups together, which it does if it may and expects no flush.
- */
-extern bool cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_together);
+typedef enum ScanOutlook
+{
+	SCAN_KEEPS_GROUPS_TOGETHER, /* it may, and expects no flush */
+	SCAN_REPEATS_GROUPS,
+	SCAN_GAINS_NOTHING, /* it would flush most groups before their second row */
+} ScanOutlook;
+
+/* Sets the rows and costs of a scan of path->parent, whose columns `keys` refer to. */
+extern ScanOutlook cost_batch_scan(Path *path, const ScanWork *work, List *keys,
+								   bool may_keep_together);
 
 #endif

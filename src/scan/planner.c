@@ -282,6 +282,7 @@ can_keep_groups_together(const Grouping *grouping)
 	return true;
 }
 
+/* NULL if the scan would gain nothing. */
 static CustomPath *
 create_scan_path(const Grouping *grouping, const Leaf *leaf, int workers)
 {
@@ -298,15 +299,16 @@ create_scan_path(const Grouping *grouping, const Leaf *leaf, int workers)
 		leaf->table->consider_parallel && grouping->output->consider_parallel;
 	path->path.parallel_workers = workers;
 
-	bool together =
+	ScanOutlook outlook =
 		cost_batch_scan(&path->path, &grouping->work, keys,
 						key_count > 0 && workers == 0 && list_length(grouping->leaves) == 1 &&
 							can_keep_groups_together(grouping));
 
 	path->custom_private =
 		list_make4_int(key_count, list_length(grouping->work.calls),
-					   (int) Min(leaf->table->rows / (workers + 1), PG_INT32_MAX), together);
-	return path;
+					   (int) Min(leaf->table->rows / (workers + 1), PG_INT32_MAX),
+					   outlook == SCAN_KEEPS_GROUPS_TOGETHER);
+	return outlook == SCAN_GAINS_NOTHING ? NULL : path;
 }
 
 static void
@@ -319,6 +321,8 @@ add_finalized_path(const Grouping *grouping, int workers)
 
 	foreach (cell, grouping->leaves)
 		scans = lappend(scans, create_scan_path(grouping, lfirst(cell), workers));
+	if (list_member_ptr(scans, NULL))
+		return;
 
 	Path *partial = linitial(scans);
 	bool together =

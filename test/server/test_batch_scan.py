@@ -87,6 +87,15 @@ def test_declines_where_a_stock_plan_is_quicker(db):
     checked(db, f"{WHOLE} WHERE id < 300", used=False)
 
 
+def test_declines_groups_that_do_not_fit_unless_they_come_in_order(db):
+    db.execute(
+        """RESET ALL; SET work_mem = '64kB'; SET hash_mem_multiplier = 1;
+           CREATE TABLE shuffled AS SELECT * FROM t ORDER BY hashint4(id); ANALYZE shuffled"""
+    )
+    for table, used in [("t", True), ("shuffled", False)]:
+        checked(db, f"SELECT {SKETCH}, hll_agg(id) FROM {table} GROUP BY at::date, g", used)
+
+
 def test_declines_functions_that_only_have_our_names(db):
     db.execute(
         """CREATE SCHEMA other;

@@ -274,7 +274,7 @@ def test_generated_queries(db, connect, seed):
     db.execute(SETUP)
     generator = Generator(db, seed)
     generator.build_table(connect())
-    answered = 0
+    answered = declined = 0
     for _ in range(QUERIES_PER_TABLE):
         query = generator.query()
         settings = f"""RESET ALL; {FAVOUR_SCAN}; {PARALLEL if generator.chance(0.2) else ""};
@@ -288,8 +288,11 @@ def test_generated_queries(db, connect, seed):
         expected = stock_outcome(db, query)
         db.execute(f"DEALLOCATE ALL; PREPARE query AS {query}")
         chosen = plan(db, "EXECUTE query")
-        assert NODE in chosen or "Scan" not in chosen, story
+        if NODE not in chosen and "Scan" in chosen:
+            # On so small a table, workers can make a stock plan the cheaper one.
+            assert "Gather" in chosen, story
+            declined += 1
         db.execute(memory)
         assert outcome(db, "EXECUTE query") == expected, story
         answered += isinstance(expected, list) and expected != []
-    assert answered >= QUERIES_PER_TABLE // 3
+    assert answered >= QUERIES_PER_TABLE // 3 and declined <= 2
