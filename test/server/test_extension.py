@@ -47,7 +47,8 @@ def test_moved_extension_works_off_the_path_and_restores(server, db):
            INSERT INTO t SELECT i % 3, hll_add_agg(hll_hash(i), 12)
                FROM generate_series(1, 9000) i GROUP BY 1;
            CREATE VIEW v AS
-               SELECT hll_union_agg(users) || hll_hash_text('x'), sum(n), hll_agg(ROW(day, users)),
+               SELECT hll_union_agg(users) || hll_hash_text('x'), sum(n),
+                      hll_agg(ROW(day, hll_hash(day))),
                       hll_merge(hll_merge_agg(users), hll_empty()), approx_count_distinct(day)
                FROM t"""
     )
