@@ -20,7 +20,8 @@
 typedef struct Window
 {
 	const AggregateKind *kind;
-	bool queueing; /* if not, the queue's back alone is the frame's union */
+	bool queueing;		 /* if not, the queue's back alone is the frame's union */
+	size_t sketch_bytes; /* of the queued copies */
 	HlcQueue queue;
 } Window;
 
@@ -30,10 +31,11 @@ budget(void)
 	return (size_t) work_mem * 1024;
 }
 
+/* The queue bounds its own front. Counting that too would give up on frames that it can serve. */
 static size_t
-memory_used(const Window *window)
+input_bytes(const Window *window)
 {
-	return MemoryContextMemAllocated(window->queue.blank.arena, false);
+	return (window->queue.tail - window->queue.head) * sizeof(uint64) + window->sketch_bytes;
 }
 
 static void
@@ -64,6 +66,7 @@ new_window(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	Window *window = MemoryContextAlloc(context, sizeof(Window));
 
 	window->kind = kind;
+	window->sketch_bytes = 0;
 	window->queueing = !frame_has_exclusion(fcinfo) && !call_site(fcinfo)->window_overflowed;
 	if (window->queueing)
 		context = work_context(context, "hll window");
@@ -94,11 +97,12 @@ push_sketch(Window *window, Datum datum)
 
 	/* Past half the budget, keep only a toasted sketch's pointer, and fetch it again. */
 	bool by_pointer =
-		VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(datum)) && memory_used(window) > budget() / 2;
+		VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(datum)) && input_bytes(window) > budget() / 2;
 	MemoryContext caller = MemoryContextSwitchTo(window->queue.blank.arena);
 	Datum kept = datumCopy(by_pointer ? datum : detoasted, false, -1);
 
 	MemoryContextSwitchTo(caller);
+	window->sketch_bytes += GetMemoryChunkSpace(DatumGetPointer(kept));
 	hlc_queue_push(&window->queue, (uint64) kept);
 }
 
@@ -129,7 +133,7 @@ push_row(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	else
 		push_key(window, key_argument(fcinfo, kind, params));
 
-	if (window->queueing && memory_used(window) > budget())
+	if (window->queueing && input_bytes(window) > budget())
 	{
 		/* Recomputing resets the state, so the call site remembers not to queue again. */
 		call_site(fcinfo)->window_overflowed = true;
@@ -160,7 +164,10 @@ hll_window_pop(PG_FUNCTION_ARGS)
 		uint64 oldest = hlc_queue_pop(&window->queue);
 
 		if (window->kind->input == INPUT_SKETCH)
+		{
+			window->sketch_bytes -= GetMemoryChunkSpace(DatumGetPointer((Datum) oldest));
 			pfree(DatumGetPointer((Datum) oldest));
+		}
 	}
 	PG_RETURN_POINTER(window);
 }
