@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -40,6 +41,8 @@ write_utf16(uint8 *next, ByteSpan utf8)
 		}
 
 		int length = pg_utf_mblen(character);
+
+		CHECK_FOR_INTERRUPTS();
 
 		/* A SQL_ASCII database can hold any bytes. */
 		if (length > end - character || !pg_utf8_islegal(character, length))

@@ -204,6 +204,8 @@ is_listed_text(const Test *test, Datum value)
 	const text *string = (const text *) DatumGetPointer(value);
 	bool is_toasted = VARATT_IS_EXTERNAL(string) || VARATT_IS_COMPRESSED(string);
 
+	if (is_toasted)
+		CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < test->member_count; i++)
 	{
 		const text *member = (const text *) DatumGetPointer(test->members[i]);

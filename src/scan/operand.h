@@ -5,6 +5,7 @@
 #ifndef HLL_SCAN_OPERAND_H
 #define HLL_SCAN_OPERAND_H
 
+#include "miscadmin.h"
 #include "nodes/execnodes.h"
 #include "utils/memutils.h"
 
@@ -71,12 +72,15 @@ operand_value(Operand *operand, int row, bool *is_null)
 	return operand->vector->values[row];
 }
 
-/* Frees what work on a row has left, such as a detoasted value. */
+/* Frees what work on a row has left, such as a detoasted value. Such work can be long. */
 static inline void
 evaluator_forget_row(Evaluator *evaluator)
 {
 	if (!evaluator->context->ecxt_per_tuple_memory->isReset)
+	{
 		MemoryContextReset(evaluator->context->ecxt_per_tuple_memory);
+		CHECK_FOR_INTERRUPTS();
+	}
 }
 
 #endif
