@@ -4,3 +4,7 @@
 
 soak: all
 	@$(RUN_PYTHON) -m pytest -m soak --capture=no $(PYTEST_ARGS)
+
+valgrind:
+	@$(INSTALL_PACKAGES) build valgrind
+	@VALGRIND=1 $(MAKE) $(PARALLEL) -s regress

@@ -6,7 +6,8 @@
             ...
 
 PG_CONFIG chooses the installation, which is only read. A server listens on a Unix socket in a
-folder that only its user and root can enter.
+folder that only its user and root can enter. With VALGRIND=1 it runs under valgrind, and leaving
+its `with` raises what valgrind found.
 """
 
 from __future__ import annotations
@@ -174,6 +175,7 @@ class Server(ExitStack):
             self._process_options.update(user=user, group=group, extra_groups=[])
 
     def __enter__(self) -> Server:
+        self.callback(self._raise_valgrind_reports)
         self.callback(self.stop, signal.SIGQUIT)
         try:
             if not self.data.exists():
@@ -204,11 +206,23 @@ class Server(ExitStack):
         with open(self.data / "postgresql.conf", "a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
 
+    def _valgrind_command(self) -> list[str]:
+        if not os.environ.get("VALGRIND"):
+            return []
+        suppressions = shutil.copy(REPOSITORY / "test" / "valgrind.supp", self.host)
+        os.chmod(suppressions, 0o644)
+        return ["valgrind", "--quiet", "--leak-check=no", f"--suppressions={suppressions}"]
+
+    def _raise_valgrind_reports(self) -> None:
+        log = self.log.read_text(errors="replace") if self.log.exists() else ""
+        if reports := re.findall(r"^==\d+==.*\n", log, re.MULTILINE):
+            raise RuntimeError(f"valgrind reports:\n{''.join(reports)}")
+
     def start(self) -> None:
         with open(self.log, "a") as log:
             # In its own session, the server does not get the Ctrl-C that is meant for psql.
             self._process = subprocess.Popen(
-                [self.prefix.bindir / "postgres", "-D", self.data],
+                [*self._valgrind_command(), self.prefix.bindir / "postgres", "-D", self.data],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -8,6 +8,7 @@ declare -A groups=(
 	[test]="clang libclang-rt-dev libcmocka-dev python3-pytest qemu-user redis-server"
 	[lint]="black clang-format clang-tidy flake8 mypy shellcheck"
 	[plot]="python3-matplotlib"
+	[valgrind]="valgrind"
 	[aarch64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 	[s390x]="gcc-s390x-linux-gnu libc6-dev-s390x-cross"
 )

@@ -99,10 +99,11 @@ def working_calls(db, name, types, variadic):
     return {call: rows for call, rows in calls.items() if rows}
 
 
-def growth(db, **fields):
-    """What memory() gained in one query, and in a loop."""
-    db.execute(IN_A_LOOP.format(**fields))
-    for query in (IN_ONE_QUERY.format(**fields), "SELECT repeat_call()"):
+def growth(db, call, ids, rounds):
+    """What memory() gained in one query, and in a loop of a tenth as many rounds."""
+    fields = {"call": call, "ids": ", ".join(map(str, ids)), "last": ids[-1]}
+    db.execute(IN_A_LOOP.format(rounds=max(rounds // 10, 4), **fields))
+    for query in (IN_ONE_QUERY.format(rounds=max(rounds, 4), **fields), "SELECT repeat_call()"):
         *_, (early,), (late,) = db.execute(query).fetchall()
         yield late[0] - early[0], late[1] - early[1]
 
@@ -114,10 +115,9 @@ def growth_of_each_function(db, calls_each):
     for function in functions:
         calls = working_calls(db, *function)
         assert calls, f"no call of {function} works: add to VALUES"
-        rounds = max(math.ceil(calls_each / sum(map(len, calls.values()))), 4)
+        rounds = math.ceil(calls_each / sum(map(len, calls.values())))
         for call, ids in calls.items():
-            listed = ", ".join(map(str, ids))
-            for grown in growth(db, call=call, rounds=rounds, ids=listed, last=ids[-1]):
+            for grown in growth(db, call, ids, rounds):
                 yield call, *grown
         db.execute("RESET ALL")
 

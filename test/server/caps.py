@@ -1,0 +1,25 @@
+"""Caps and measures the memory of a backend, through Linux's /proc and prlimit."""
+
+import re
+from pathlib import Path
+
+from scripts.cluster import SERVER_USER, run
+
+MB = 2**20
+
+
+def memory(db, field):
+    status = Path(f"/proc/{db.info.backend_pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024
+
+
+def cap(db, megabytes, seconds=60):
+    """From now on the backend may allocate this much more, and take this long for a statement."""
+    db.execute(
+        f"""LOAD 'hll'; SET statement_timeout = '{seconds}s'; SET jit = off;
+            SET max_parallel_workers_per_gather = 0"""
+    )
+    limit = memory(db, "VmSize") + megabytes * MB
+    owner = {"user": SERVER_USER.pw_uid, "group": SERVER_USER.pw_gid} if SERVER_USER else {}
+    run("prlimit", f"--pid={db.info.backend_pid}", f"--as={limit}:", **owner)
+    return db
