@@ -268,6 +268,14 @@ test_bias_and_coverage(void **state)
 }
 
 static void
+test_bounds_without_information(void **state)
+{
+	HlcInterval bounds = hlc_bounds(usual_params(HLC_CLASSIC, 4), 1e18, 0.95);
+
+	assert_true(bounds.lower == 0 && isinf(bounds.upper));
+}
+
+static void
 test_normal_quantile(void **state)
 {
 	assert_near(hlc_normal_quantile(0.95), 1.959963984540054, 1e-10);
@@ -291,6 +299,7 @@ main(void)
 		cmocka_unit_test(test_sparse_costs_by_its_size),
 		cmocka_unit_test(test_older_estimators_in_their_ranges),
 		cmocka_unit_test(test_bias_and_coverage),
+		cmocka_unit_test(test_bounds_without_information),
 		cmocka_unit_test(test_normal_quantile),
 	};
 

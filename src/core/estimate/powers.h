@@ -29,12 +29,14 @@ hlc_expm1_doubled(double expm1_y)
 	return expm1_y * (expm1_y + 2);
 }
 
-/* e^y - 1, for finite y. */
+/* e^y - 1 */
 static inline double
 hlc_expm1(double y)
 {
 	int halvings = 0;
 
+	/* The result is -1 or infinite beyond these, and halving an infinity would never end. */
+	y = HLC_MIN(HLC_MAX(y, -64), 710);
 	for (; y > 0x1p-6 || y < -0x1p-6; y /= 2)
 		halvings++;
 
