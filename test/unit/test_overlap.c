@@ -152,11 +152,12 @@ check_sane(const HlcSketch *sketches, int count)
 		return;
 
 	HlcSketch swapped[] = {sketches[1], sketches[0]};
-	HlcOverlap mirror = overlap_of(swapped, 2, HLC_NO_INTERVAL);
+	HlcOverlap mirror = overlap_of(swapped, 2, 0.95);
 
 	assert_between(overlap.interval.lower, 0, overlap.shared);
 	assert_between(overlap.interval.upper, overlap.shared, INFINITY);
 	assert_true(mirror.shared == overlap.shared);
+	assert_memory_equal(&mirror.interval, &overlap.interval, sizeof(HlcInterval));
 	for (int i = 0; i < 2; i++)
 	{
 		assert_between(overlap.only[i], 0, count_of(&sketches[i]));
@@ -204,6 +205,27 @@ test_any_registers_give_sane_figures(void **state)
 	}
 }
 
+/* The same registers in another order have the same estimate. */
+static void
+test_equal_sizes_are_symmetric(void **state)
+{
+	for (int trial = 0; trial < 100; trial++)
+	{
+		uint8_t registers[2][32];
+
+		for (size_t k = 0; k < 32; k++)
+			registers[0][k] = registers[1][k] = (uint8_t) (next_random(&seed) % 6);
+		for (size_t k = 0; k < 12; k++)
+			registers[1][k] = registers[0][(k + 1) % 12];
+
+		HlcSketch sketches[] = {sketch_of_registers(5, 5, registers[0]),
+								sketch_of_registers(5, 5, registers[1])};
+
+		check_sane(sketches, 2);
+		host_free_all();
+	}
+}
+
 static void
 test_exact_sets(void **state)
 {
@@ -246,6 +268,37 @@ test_nested_and_identical_sets(void **state)
 		assert_true(sizes[2] > 0 || overlap.only[1] == 0);
 		host_free_all();
 	}
+}
+
+/* Even where the outer set's estimate falls short of the inner one's exact size. */
+static void
+test_exact_set_inside_another_has_no_difference(void **state)
+{
+	static const double sizes[] = {0, 0, 1, 160};
+	int short_estimates = 0;
+
+	for (int trial = 0; trial < 60; trial++)
+	{
+		HlcSketch sketches[2];
+
+		draw_venn(sketches, 2, usual_params(trial % 2, 11), sizes, &seed);
+		short_estimates += count_of(&sketches[1]) < 160;
+		assert_true(overlap_of(sketches, 2, HLC_NO_INTERVAL).only[0] == 0);
+		host_free_all();
+	}
+	assert_true(short_estimates > 0);
+}
+
+static void
+test_inner_set_keeps_its_own_precision(void **state)
+{
+	static const double sizes[] = {0, 0, 2e4, 2e4};
+	HlcSketch sketches[2];
+
+	draw_venn(sketches, 2, usual_params(HLC_BITMAP, 14), sizes, &seed);
+	assert_int_equal(hlc_sketch_convert(&sketches[1], usual_params(HLC_BITMAP, 8)), HLC_OK);
+	assert_true(overlap_of(sketches, 2, 0.95).interval.upper ==
+				hlc_bounds(sketches[0].params, count_of(&sketches[0]), 0.95).upper);
 }
 
 static void
@@ -338,6 +391,19 @@ test_error_and_coverage(void **state)
 		}
 }
 
+/* Imported formats have no exact range, so their small sets are of this kind. */
+static void
+test_coverage_where_the_error_is_a_value_or_two(void **state)
+{
+	static const double sizes[][4] = {{0, 27, 27, 3}, {0, 28, 28, 12}, {0, 9, 99, 1}};
+	HlcParams params = usual_params(HLC_CLASSIC, 11);
+
+	params.cutoff = 0;
+	for (size_t i = 0; i < HLC_LENGTH(sizes); i++)
+		assert_between(coverage_of(simulate_overlaps(params, 2, sizes[i], 0.95, 400, &seed)), 0.93,
+					   1);
+}
+
 int
 main(void)
 {
@@ -347,13 +413,17 @@ main(void)
 		cmocka_unit_test(test_restarts_find_the_same_maximum),
 		cmocka_unit_test(test_any_sets_give_sane_figures),
 		cmocka_unit_test(test_any_registers_give_sane_figures),
+		cmocka_unit_test(test_equal_sizes_are_symmetric),
 		cmocka_unit_test(test_exact_sets),
 		cmocka_unit_test(test_nested_and_identical_sets),
+		cmocka_unit_test(test_exact_set_inside_another_has_no_difference),
+		cmocka_unit_test(test_inner_set_keeps_its_own_precision),
 		cmocka_unit_test(test_sizes_a_million_fold_apart),
 		cmocka_unit_test(test_saturation_has_no_answer),
 		cmocka_unit_test(test_lists_cost_by_their_size),
 		cmocka_unit_test(test_compacted_lists_tally_as_registers_do),
 		cmocka_unit_test(test_error_and_coverage),
+		cmocka_unit_test(test_coverage_where_the_error_is_a_value_or_two),
 	};
 
 	hlc_isa = hlc_isa_best();

@@ -11,8 +11,8 @@
 
 #include "core/estimate/likelihood.h"
 
-/* With fewer collisions than this, the normal curve puts the upper bound too low. */
-#define FEW_HIDDEN 1.75
+/* With fewer than this, the normal curve's upper tail is too short. */
+#define FEW_COLLISIONS 1.75
 
 /* Newton's steps rise to the root of the convex tail. */
 double
@@ -50,10 +50,12 @@ information(HlcParams params, double load)
 	return total;
 }
 
-/* The least count that a Poisson variable with this mean stays within, with this probability. */
-static int
-poisson_quantile(double mean, double confidence)
+double
+hlc_collision_margin(double mean, double confidence)
 {
+	if (!(mean < FEW_COLLISIONS))
+		return 0;
+
 	double chance = 1 + hlc_expm1(-mean);
 	double total = chance;
 	int count = 0;
@@ -63,7 +65,7 @@ poisson_quantile(double mean, double confidence)
 		chance *= mean / ++count;
 		total += chance;
 	}
-	return count;
+	return count - mean;
 }
 
 HlcInterval
@@ -81,10 +83,9 @@ hlc_bounds(HlcParams params, double estimate, double confidence)
 
 	/* A small set's error is how many values hid behind another: a mean equal to the variance. */
 	double hidden = relative_variance * estimate * estimate;
+	double margin = hlc_collision_margin(hidden, confidence);
 
-	if (hidden < FEW_HIDDEN)
-		bounds.upper =
-			fmax(bounds.upper, rint(estimate - hidden) + poisson_quantile(hidden, confidence));
+	bounds.upper = fmax(bounds.upper, rint(estimate + margin));
 	return (HlcInterval){fmin(ceil(bounds.lower), rint(estimate)),
 						 fmax(floor(bounds.upper), rint(estimate))};
 }

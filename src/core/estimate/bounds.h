@@ -16,6 +16,12 @@ typedef struct HlcInterval
 /* The z within which a standard normal value lies with this probability, between 0 and 1. */
 extern double hlc_normal_quantile(double confidence);
 
+/*
+ * How far a Poisson count can exceed its mean, with this probability. 0 if the mean is large enough
+ * for the normal curve to tell.
+ */
+extern double hlc_collision_margin(double mean, double confidence);
+
 /* Whole numbers around the finite default estimate of a sketch that no longer holds hashes. */
 extern HlcInterval hlc_bounds(HlcParams params, double estimate, double confidence);
 

@@ -14,6 +14,7 @@
 typedef struct Operands
 {
 	int count;
+	const HlcView *views[HLC_MAX_OVERLAP];
 	HlcSketch *sketches[HLC_MAX_OVERLAP];
 	double sizes[HLC_MAX_OVERLAP];
 } Operands;
@@ -73,17 +74,40 @@ intersect_hashes(const HlcView *views, int view_count, uint64_t *hashes, size_t 
 	return HLC_OK;
 }
 
+/* Any fixed order will do, to settle a tie between equal sizes. */
+static int
+compare_views(const HlcView *a, const HlcView *b)
+{
+	if (a->representation != b->representation)
+		return a->representation < b->representation ? -1 : 1;
+	if (a->body_size != b->body_size)
+		return a->body_size < b->body_size ? -1 : 1;
+
+	int order = memcmp(&a->params, &b->params, sizeof(HlcParams));
+
+	return order != 0 || a->body_size == 0 ? order : memcmp(a->body, b->body, a->body_size);
+}
+
+static bool
+goes_after(const Operands *operands, int at, const HlcView *view, double size)
+{
+	return operands->sizes[at] == size ? compare_views(operands->views[at], view) > 0
+									   : operands->sizes[at] > size;
+}
+
 static void
-add_operand(Operands *operands, HlcSketch *sketch)
+add_operand(Operands *operands, const HlcView *view, HlcSketch *sketch)
 {
 	double size = hlc_sketch_estimate(sketch, HLC_ESTIMATOR_DEFAULT);
 	int at = operands->count++;
 
-	for (; at > 0 && operands->sizes[at - 1] > size; at--)
+	for (; at > 0 && goes_after(operands, at - 1, view, size); at--)
 	{
+		operands->views[at] = operands->views[at - 1];
 		operands->sketches[at] = operands->sketches[at - 1];
 		operands->sizes[at] = operands->sizes[at - 1];
 	}
+	operands->views[at] = view;
 	operands->sketches[at] = sketch;
 	operands->sizes[at] = size;
 }
@@ -162,6 +186,20 @@ fit_regions(HlcVennFit *fit, const Operands *operands)
 	fit->log_likelihood = hlc_venn_maximise(&fit->model, fit->model.needed, fit->load);
 }
 
+/* The values of one of two operands that are not among the `shared` ones. */
+static double
+unshared_count(const HlcVennFit *fit, const Operands *operands, int i, double shared)
+{
+	double fitted = fit->load[1 << i] * hlc_column_count(fit->model.tally->params);
+	bool exact = operands->sketches[i]->form == HLC_FORM_HASHES;
+
+	/* A set inside the other has none, even if the other's lower estimate has cut `shared` short.
+	 */
+	if (shared == 0 || (exact && fitted > 0))
+		return operands->sizes[i] - shared;
+	return HLC_MIN(fitted, operands->sizes[i]);
+}
+
 /* The figures of a fit, made to agree with what each sketch says of itself. */
 static HlcOverlap
 read_fit(const HlcVennFit *fit, const Operands *operands, double confidence)
@@ -192,14 +230,12 @@ read_fit(const HlcVennFit *fit, const Operands *operands, double confidence)
 	HlcOverlap overlap = {.shared = HLC_MIN(HLC_MIN(shared, most), operands->sizes[0])};
 
 	for (int i = 0; i < 2; i++)
-		overlap.only[i] = operands->sketches[i]->form == HLC_FORM_HASHES || overlap.shared == 0
-							  ? operands->sizes[i] - overlap.shared
-							  : HLC_MIN(fit->load[1 << i] * columns, operands->sizes[i]);
+		overlap.only[i] = unshared_count(fit, operands, i, overlap.shared);
 
 	if (confidence != HLC_NO_INTERVAL)
 	{
-		HlcInterval interval = hlc_venn_interval(
-			fit, operands->sizes[0], operands->sketches[0]->form == HLC_FORM_HASHES, confidence);
+		HlcInterval interval =
+			hlc_venn_interval(fit, operands->views[0], operands->sizes[0], confidence);
 
 		overlap.interval = (HlcInterval){fmin(fmax(interval.lower, 0), overlap.shared),
 										 fmax(fmin(interval.upper, most), overlap.shared)};
@@ -251,7 +287,7 @@ overlap_of_cells(const HlcView *views, int count, const uint64_t *common, size_t
 		}
 		else
 			continue;
-		add_operand(&operands, &sketches[i]);
+		add_operand(&operands, &views[i], &sketches[i]);
 	}
 
 	if (status == HLC_OK)

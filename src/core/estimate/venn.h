@@ -70,9 +70,9 @@ extern void hlc_venn_evaluate(const HlcVennModel *model, HlcVennPoint *point);
  */
 extern double hlc_venn_maximise(const HlcVennModel *model, unsigned movable, double *load);
 
-/* Of the values that two sketches share. The first is the smaller, and may know its size exactly.
+/* Of the values that two sketches share. The first is the smaller: this view, with this estimate.
  */
-extern HlcInterval hlc_venn_interval(const HlcVennFit *fit, double smaller_size, bool is_exact,
-									 double confidence);
+extern HlcInterval hlc_venn_interval(const HlcVennFit *fit, const HlcView *smaller,
+									 double smaller_size, double confidence);
 
 #endif

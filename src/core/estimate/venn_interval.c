@@ -109,10 +109,11 @@ width_of(const HlcVennFit *fit, bool divides, int sign, double confidence)
 }
 
 HlcInterval
-hlc_venn_interval(const HlcVennFit *fit, double smaller_size, bool is_exact, double confidence)
+hlc_venn_interval(const HlcVennFit *fit, const HlcView *smaller, double smaller_size,
+				  double confidence)
 {
-	HlcParams params = fit->model.tally->params;
-	double columns = hlc_column_count(params);
+	double columns = hlc_column_count(fit->model.tally->params);
+	bool is_exact = smaller->representation == HLC_EXPLICIT;
 	double whole = fit->load[SHARED] + fit->load[ONLY_SMALL];
 	bool divides = is_exact || hlc_venn_refuted(&fit->model, ONLY_SMALL) < FEW_REFUTED;
 
@@ -120,17 +121,19 @@ hlc_venn_interval(const HlcVennFit *fit, double smaller_size, bool is_exact, dou
 	if (whole == 0)
 		return (HlcInterval){0, smaller_size};
 
-	double down = width_of(fit, divides, -1, confidence);
+	/* Two unshared values pass for a shared one if they have the same column and level. */
+	double false_matches = fit->load[ONLY_SMALL] * fit->load[ONLY_LARGE] * columns / 3;
+	double down = fmax(width_of(fit, divides, -1, confidence),
+					   hlc_collision_margin(false_matches, confidence));
 	double up = width_of(fit, divides, 1, confidence);
 
 	if (!divides)
 		return (HlcInterval){fit->load[SHARED] * columns - down, fit->load[SHARED] * columns + up};
 
 	HlcInterval size = is_exact ? (HlcInterval){smaller_size, smaller_size}
-								: hlc_bounds(params, smaller_size, confidence);
+								: hlc_bounds(smaller->params, smaller_size, confidence);
 	double part = fit->load[SHARED] / whole;
 	double scale = smaller_size / (whole * columns);
-
 	double shared = part * smaller_size;
 
 	return (HlcInterval){

@@ -1,0 +1,70 @@
+"""What holds of the overlap functions for any sketches, on seeded random ones."""
+
+import random
+
+import pytest
+
+from samples import IMPORTED
+
+LOG2M = {"bitmap": (4, 17), "redis": (14, 14), "bigquery": (10, 17)}
+
+PAIRS = """
+    CREATE TABLE pairs AS
+    SELECT a.id AS a, b.id AS b, o.*, a.s AS sa, b.s AS sb, a.exact AND b.exact AS exact,
+           hll_count(a.s) AS count_a, hll_count(b.s) AS count_b, hll_jaccard(a.s, b.s) AS jaccard,
+           a.members <@ b.members AS inside,
+           coalesce(upper(a.members * b.members) - lower(a.members * b.members), 0) AS truth
+    FROM sets a, sets b, hll_overlap(a.s, b.s) o"""
+
+RULES = [
+    "0 <= shared_lower AND shared_lower <= shared AND shared <= shared_upper",
+    "shared <= least(count_a, count_b) AND only_a BETWEEN 0 AND count_a",
+    "shared = hll_intersection_count(sa, sb) AND only_a = hll_difference_count(sa, sb)",
+    "jaccard BETWEEN 0 AND 1 AND abs(jaccard * (only_a + only_b + shared) - shared) <= 1",
+    "NOT exact OR (shared_lower, shared_upper, only_a) = (truth, truth, count_a - truth)",
+    "NOT inside OR shared = 0 OR only_a = 0",
+    "a <> b OR shared = count_a",
+    """(a, b, only_a, shared_lower, shared_upper, jaccard)
+       IN (SELECT b, a, only_b, shared_lower, shared_upper, jaccard FROM pairs)""",
+    """hll_intersection_count(sa, sb, (SELECT s FROM sets WHERE id = 1), sa)
+       = hll_intersection_count((SELECT s FROM sets WHERE id = 1), sa, sa, sb)""",
+]
+
+
+def random_aggregate(name, rng):
+    """At any precision that no set of the test saturates."""
+    if name == "classic":
+        parameters = rng.randint(0, 17), rng.randint(5, 8), rng.choice([-1, -1, 0, 256])
+        return f"hll_add_agg(hll_hash(i), {', '.join(map(str, parameters))})"
+    log2m = rng.randint(*LOG2M.get(name, (4, 16)))
+    return f"hll_agg(i, {log2m})" if name == "bitmap" else f"hll_agg_for('{name}', i, {log2m})"
+
+
+@pytest.mark.parametrize("name", ["classic", "bitmap", *IMPORTED])
+def test_rules_hold_for_random_sets(db, name):
+    rng = random.Random(name)
+    db.execute("SET jit = off; CREATE TABLE sets (id int, members int4range, s hll, exact bool)")
+    for number in range(20):
+        size = int(10 ** rng.uniform(0, 4.5)) if number > 0 else 0
+        first = rng.choice([0, rng.randint(0, size)])
+        db.execute(
+            f"""INSERT INTO sets
+                SELECT {number}, '[{first},{first + size})', {random_aggregate(name, rng)}
+                FROM generate_series({first}, {first + size - 1}) i"""
+        )
+    db.execute(
+        """UPDATE sets
+           SET exact = s IS NULL OR hll_info(s) ->> 'representation' IN ('explicit', 'tokens')"""
+    )
+    db.execute(PAIRS)
+
+    for rule in RULES:
+        assert (
+            db.execute(f"SELECT a, b FROM pairs WHERE ({rule}) IS NOT TRUE").fetchall() == []
+        ), rule
+
+    db.execute("SET hll.kernels = portable")
+    same = """SELECT bool_and(hll_jaccard(sa, sb) = jaccard
+                  AND hll_overlap(sa, sb) = (only_a, only_b, shared, shared_lower, shared_upper))
+              FROM pairs"""
+    assert db.execute(same).fetchone() == (True,)
