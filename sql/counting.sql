@@ -55,6 +55,9 @@ SELECT hll_bounds(hll_empty(), 1);
 SELECT hll_bounds(NULL, 'NaN');
 SELECT hll_estimate(hll_empty(), 'median');
 SELECT hll_estimate(hll_empty(), 'flajolet-martin');
+-- hll_agg_for() takes the result.
+SELECT format, hll_log2m(hll_agg_for(format, 1, hll_log2m_for_error(0.5, format)))
+FROM unnest(ARRAY['redis', 'datasketches', 'bigquery', 'trino']) AS format GROUP BY 1 ORDER BY 1;
 SELECT hll_log2m_for_error(0);
 SELECT hll_log2m_for_error(0.0001);
 SELECT hll_log2m_for_error(0.001, 'redis');

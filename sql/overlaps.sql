@@ -59,6 +59,8 @@ SELECT hll_intersection_count(NULL, NULL, NULL, NULL, NULL);
 SELECT hll_overlap(NULL, NULL, 0);
 SELECT hll_intersection_count(classic(1, 9000, 4, 2), classic(1, 9000));
 SELECT hll_jaccard(classic(1, 9000, 4, 2), classic(1, 9));
+-- Neither is saturated until it is folded.
+SELECT hll_overlap(classic(1, 9000, 14, 2), classic(1, 9000, 4, 5));
 
 DROP TABLE pairs;
 DROP FUNCTION bitmap, classic;

@@ -12,6 +12,7 @@
 #include "core/estimate/bounds.h"
 #include "core/estimate/cardinality.h"
 #include "core/estimate/private_count.h"
+#include "core/exchange/exchange.h"
 #include "pg/count.h"
 #include "pg/datum.h"
 #include "pg/errors.h"
@@ -27,20 +28,14 @@ static const char *const method_names[] = {
 	[HLC_ESTIMATOR_FLAJOLET_MARTIN] = "flajolet-martin",
 };
 
-void
-check_finite_estimate(double estimate)
+int64
+count_of_estimate(double estimate)
 {
 	if (isinf(estimate))
 		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 						errmsg("sketch is saturated: its regwidth is too small for the set"),
 						errdetail("Every register is at its maximum, so the estimate is infinite."),
 						errhint("Rebuild the sketch with a larger regwidth.")));
-}
-
-int64
-count_of_estimate(double estimate)
-{
-	check_finite_estimate(estimate);
 	estimate = rint(estimate);
 	if (!FLOAT8_FITS_IN_INT64(estimate))
 		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
@@ -162,8 +157,10 @@ hll_log2m_for_error(PG_FUNCTION_ARGS)
 						errmsg("standard error %s is out of range", float8out_internal(error)),
 						errhint("Use a value above 0 and below 1, such as 0.01 for 1%%.")));
 
-	/* The formula does not hold for fewer than 16 registers. */
-	for (int log2m = Max(format->min_log2m, 4); log2m <= format->max_log2m; log2m++)
+	/* The formula does not hold for fewer than 16 registers, and another system may need more. */
+	const HlcCodec *codec = hlc_systems[id].codec;
+
+	for (int log2m = codec != NULL ? codec->min_log2m : 4; log2m <= format->max_log2m; log2m++)
 		if (hlc_standard_error(id, log2m) <= error)
 			PG_RETURN_INT32(log2m);
 	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),

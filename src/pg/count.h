@@ -10,9 +10,6 @@
 /* NULL has no parameters, so it stands for what hll_agg() builds by default, with no values. */
 extern HlcView view_or_empty(NullableDatum sketch);
 
-/* Raises the error for a saturated sketch if the estimate is infinite. */
-extern void check_finite_estimate(double estimate);
-
 /* Rounds an estimate, or raises an error if it is infinite or beyond bigint. */
 extern int64 count_of_estimate(double estimate);
 

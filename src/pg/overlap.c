@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 
@@ -40,9 +42,19 @@ overlap_of(const NullableDatum *arguments, int count, double confidence, HlcOver
 		for (int j = 0; j < i; j++)
 			check_comparable(&views[j], &views[i]);
 	}
-	if (defined)
-		check_sketch(hlc_overlap(views, count, confidence, overlap));
-	return defined;
+	if (!defined)
+		return false;
+
+	check_sketch(hlc_overlap(views, count, confidence, overlap));
+	if (isinf(overlap->shared))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			 errmsg("cannot compare sketches: a regwidth is too small for the sets"),
+			 errdetail(
+				 "At the lowest log2m and regwidth among the sketches, one of them is saturated."),
+			 errhint("Rebuild the sketches with a larger regwidth.")));
+	return true;
 }
 
 PG_FUNCTION_INFO_V1(hll_intersection_count);
@@ -93,7 +105,6 @@ hll_jaccard(PG_FUNCTION_ARGS)
 
 	if (!overlap_of(fcinfo->args, 2, HLC_NO_INTERVAL, &overlap))
 		PG_RETURN_NULL();
-	check_finite_estimate(overlap.shared);
 	if (overlap.shared == 0)
 		PG_RETURN_FLOAT8(0);
 	PG_RETURN_FLOAT8(overlap.shared / (overlap.shared + (overlap.only[0] + overlap.only[1])));
