@@ -62,7 +62,7 @@ BATCH_SCANS = [
     "SELECT hll_agg(id) FROM heavy WHERE body = repeat('x', 16000000)",
 ]
 
-# Each takes n, and the job is proportional to it.
+# Each job is proportional to n. No frame is so wide that PostgreSQL moves its rows to disk.
 GROWING = [
     ("SELECT approx_count_distinct(i) FROM " + ROWS.format("{n}"), 10**6),
     ("SELECT hll_add_agg(hll_hash(i), 24, 5, 131072) FROM " + ROWS.format("{n}"), 13107),
@@ -75,7 +75,7 @@ GROWING = [
     ("SELECT hll_merge(VARIADIC ARRAY(SELECT hll_insert(NULL, generate_series(1, {n}))))", 10**5),
     (
         "SELECT approx_count_distinct(i) OVER (ROWS {n} PRECEDING) FROM " + ROWS.format("{n} * 3"),
-        10**4,
+        5000,
     ),
     (
         "SELECT hll_union_agg(hll_insert(NULL, i)) OVER (ROWS {n} PRECEDING) FROM "
