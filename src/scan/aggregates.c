@@ -207,8 +207,20 @@ add_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *grou
 							hashed->count);
 		return;
 	}
+	/* Every group has the same parameters, so the usual case need not read its own. */
+	HlcParams params = aggregate->blank.params;
+	size_t offset = aggregate->offset;
+
 	for (int i = 0, count = hashed->count; i < count; i++)
-		hlc_sketch_add(started_sketch(aggregate, groups->states[hashed->rows[i]]), keys[i]);
+	{
+		char *states = groups->states[hashed->rows[i]];
+		HlcSketch *sketch = (HlcSketch *) (states + offset);
+
+		if (sketch->form == HLC_FORM_REGISTERS)
+			hlc_registers_raise(sketch->registers, hlc_cell_of_key(params, keys[i]));
+		else
+			hlc_sketch_add(started_sketch(aggregate, states), keys[i]);
+	}
 
 	/* A row whose value is NULL still gives its group a sketch. */
 	if (hashed->count < selection->count)

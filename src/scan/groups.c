@@ -11,12 +11,12 @@
 #include "utils/datum.h"
 
 #include "core/hash/murmur3.h"
-#include "core/kernels/hashing.h"
 #include "pg/value_hash.h"
 #include "scan/groups.h"
 
 #define BLOCK_BYTES 8192
 #define MIN_LOG2_SLOTS 6
+#define GOLDEN_RATIO UINT64CONST(0x9e3779b97f4a7c15)
 
 /* A larger index is unlikely to stay in the CPU's cache. */
 #define CACHED_LOG2_SLOTS 14
@@ -61,6 +61,7 @@ struct GroupTable
 	/* For the batch in hand, by row number */
 	const Datum **key_words;
 	Datum (*copied_words)[BATCH_MAX_ROWS];
+	bool has_nulls;
 	Datum null_flags[BATCH_MAX_ROWS];
 	uint64 hashes[BATCH_MAX_ROWS]; /* but these, by place among the live rows */
 };
@@ -218,6 +219,7 @@ load_key(GroupTable *table, int key, const Selection *live)
 			Datum value = operand_value(operand, row, &is_null);
 
 			table->null_flags[row] |= (Datum) is_null << key;
+			table->has_nulls |= is_null;
 			if (!operand->by_value)
 			{
 				table->copied_words[key][row] = is_null ? 0 : copy_of_value(table, key, value);
@@ -248,9 +250,16 @@ add_group(GroupTable *table, Slot *slot, int row, uint64 hash)
 	return fill_slot(&table->groups, slot, hash, group, table->memory);
 }
 
-HLC_ALWAYS_INLINE char *
-find_states(GroupTable *table, int row, uint64 hash, int key_count)
+static inline char *
+states_of(Datum *group, int key_count)
 {
+	return (char *) (group + 1 + key_count);
+}
+
+static inline char *
+find_states(GroupTable *table, int row, uint64 hash)
+{
+	int key_count = table->key_count;
 	Slot *slot = first_slot(&table->groups, hash);
 
 	for (; likely(slot->entry != NULL); slot = next_slot(&table->groups, slot))
@@ -262,9 +271,9 @@ find_states(GroupTable *table, int row, uint64 hash, int key_count)
 			for (int key = 0; key < key_count; key++)
 				difference |= group[1 + key] ^ table->key_words[key][row];
 			if (likely(difference == 0))
-				return (char *) (group + 1 + key_count);
+				return states_of(group, key_count);
 		}
-	return (char *) (add_group(table, slot, row, hash) + 1 + key_count);
+	return states_of(add_group(table, slot, row, hash), key_count);
 }
 
 /*
@@ -308,27 +317,61 @@ rows_share_keys(const GroupTable *table, const Selection *live)
 	return true;
 }
 
+/*
+ * Different words have different hashes, so a lone key's hash stands for the key. Only 0 does not:
+ * it is also what NULL and a free slot have.
+ */
+static inline uint64
+hash_of_word(uint64 word)
+{
+	word += HLC_MURMUR3_C2;
+	return (word ^ word >> 32) * GOLDEN_RATIO;
+}
+
 /* Hashes the keys of the first `count` live rows. */
 static void
 hash_keys(GroupTable *table, const Selection *live, int count)
 {
-	for (int i = 0; i < count; i++)
-		table->hashes[i] = table->null_flags[live->rows[i]];
+	uint64 *hashes = table->hashes;
+
+	hashes[0] = 0; /* for no keys */
 	for (int key = 0; key < table->key_count; key++)
 	{
 		const Datum *words = table->key_words[key];
 
-		for (int i = 0; i < count; i++)
-			table->hashes[i] = table->hashes[i] * HLC_MURMUR3_C1 + words[live->rows[i]];
-		hlc_hash_kernels()->murmur3_words(table->hashes, count, sizeof(Datum), 0);
+		if (key == 0)
+			for (int i = 0; i < count; i++)
+				hashes[i] = hash_of_word(words[live->rows[i]]);
+		else
+			for (int i = 0; i < count; i++)
+				hashes[i] = hlc_murmur3_avalanche(hashes[i] + words[live->rows[i]]);
+	}
+	for (int i = 0; table->has_nulls && i < count; i++)
+	{
+		Datum flags = table->null_flags[live->rows[i]];
+
+		hashes[i] = table->key_count > 1 ? hashes[i] ^ flags * GOLDEN_RATIO : flags ? 0 : hashes[i];
 	}
 }
 
-HLC_ALWAYS_INLINE void
-find_each_group(GroupTable *table, const Selection *live, char **states, int key_count)
+static void
+find_by_one_key(GroupTable *table, const Selection *live, char **states)
 {
+	HashIndex index = table->groups;
+
 	for (int i = 0, count = live->count; i < count; i++)
-		states[live->rows[i]] = find_states(table, live->rows[i], table->hashes[i], key_count);
+	{
+		uint64 hash = table->hashes[i];
+		const Slot *slot = first_slot(&index, hash);
+
+		if (likely(slot->hash == hash && hash != 0))
+			states[live->rows[i]] = states_of(slot->entry, 1);
+		else
+		{
+			states[live->rows[i]] = find_states(table, live->rows[i], hash);
+			index = table->groups;
+		}
+	}
 }
 
 void
@@ -338,8 +381,9 @@ groups_find(GroupTable *table, RowGroups *found)
 	const Selection *live = &table->evaluator->batch->live;
 	int row_span = live->rows[live->count - 1] + 1;
 
-	if (table->key_count > 0)
-		memset(table->null_flags, 0, row_span * sizeof(Datum));
+	if (table->has_nulls)
+		memset(table->null_flags, 0, sizeof(table->null_flags));
+	table->has_nulls = false;
 	for (int key = 0; key < table->key_count; key++)
 		load_key(table, key, live);
 
@@ -350,7 +394,7 @@ groups_find(GroupTable *table, RowGroups *found)
 	{
 		hash_keys(table, live, 1);
 
-		char *shared = find_states(table, live->rows[0], table->hashes[0], table->key_count);
+		char *shared = find_states(table, live->rows[0], table->hashes[0]);
 
 		for (int row = 0; row < row_span; row++)
 			states[row] = shared;
@@ -361,9 +405,10 @@ groups_find(GroupTable *table, RowGroups *found)
 	if (table->groups.log2_slots > CACHED_LOG2_SLOTS)
 		prefetch_groups(table, live->count);
 	if (table->key_count == 1)
-		find_each_group(table, live, states, 1);
+		find_by_one_key(table, live, states);
 	else
-		find_each_group(table, live, states, table->key_count);
+		for (int i = 0; i < live->count; i++)
+			states[live->rows[i]] = find_states(table, live->rows[i], table->hashes[i]);
 }
 
 char *
@@ -385,5 +430,5 @@ groups_next(GroupTable *table, Datum *keys, bool *nulls)
 		keys[key] = group[1 + key];
 		nulls[key] = (group[0] >> key & 1) != 0;
 	}
-	return (char *) (group + 1 + table->key_count);
+	return states_of(group, table->key_count);
 }

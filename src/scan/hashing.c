@@ -210,21 +210,51 @@ hash_one_by_one(BatchHasher *hasher, const Selection *selection, uint64 *keys)
 }
 
 static const Selection *
-hash_words(BatchHasher *hasher, const Selection *selection, uint64 *keys)
+rows_with_values(BatchHasher *hasher, const Selection *selection)
 {
 	const Vector *vector = hasher->operand->vector;
 
-	if (vector->has_nulls)
-	{
-		hasher->hashed = *selection;
-		selection = &hasher->hashed;
-		KEEP_ROWS(&hasher->hashed, !vector->nulls[row]);
-	}
-	for (int i = 0, count = selection->count; i < count; i++)
-		keys[i] = vector->values[selection->rows[i]];
+	if (!vector->has_nulls)
+		return selection;
+	hasher->hashed = *selection;
+	KEEP_ROWS(&hasher->hashed, !vector->nulls[row]);
+	return &hasher->hashed;
+}
+
+static const Selection *
+hash_words(BatchHasher *hasher, const Selection *selection, uint64 *keys)
+{
+	const Selection *rows = rows_with_values(hasher, selection);
+	const Datum *values = hasher->operand->vector->values;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+		keys[i] = values[rows->rows[i]];
 	if (hasher->method == HASH_WORD)
-		hlc_hash_kernels()->murmur3_words(keys, selection->count, hasher->size, hasher->seed);
-	return selection;
+		hlc_hash_kernels()->murmur3_words(keys, rows->count, hasher->size, hasher->seed);
+	return rows;
+}
+
+/* Hashes a column's bytes where they lie in the page, unless some are toasted. */
+static const Selection *
+hash_strings(BatchHasher *hasher, const Selection *selection, uint64 *keys)
+{
+	const Selection *rows = rows_with_values(hasher, selection);
+	const Datum *values = hasher->operand->vector->values;
+	const void *strings[BATCH_MAX_ROWS];
+	uint64 sizes[BATCH_MAX_ROWS];
+	int size = hasher->size;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		const char *value = DatumGetPointer(values[rows->rows[i]]);
+
+		if (size == -1 && (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value)))
+			return hash_one_by_one(hasher, selection, keys);
+		strings[i] = size == -1 ? VARDATA_ANY(value) : value;
+		sizes[i] = size == -1 ? VARSIZE_ANY_EXHDR(value) : (uint64) size;
+	}
+	hlc_hash_kernels()->murmur3_strings(keys, strings, sizes, rows->count, hasher->seed);
+	return rows;
 }
 
 const Selection *
@@ -237,7 +267,9 @@ batch_hasher_run(BatchHasher *hasher, const Selection *selection, uint64 *keys)
 		hasher->size = sizeof(int64);
 	}
 	operand_load(hasher->operand, selection);
-	return hasher->method == HASH_NONE || hasher->method == HASH_WORD
-			   ? hash_words(hasher, selection, keys)
-			   : hash_one_by_one(hasher, selection, keys);
+	if (hasher->method == HASH_NONE || hasher->method == HASH_WORD)
+		return hash_words(hasher, selection, keys);
+	if (hasher->method == HASH_BYTES && hasher->operand->vector != NULL)
+		return hash_strings(hasher, selection, keys);
+	return hash_one_by_one(hasher, selection, keys);
 }

@@ -86,8 +86,8 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 
 	/* Its blocks are small next to work_mem, so that no one of them goes far past the limit. */
 	state->group_memory = CreateWorkExprContext(estate)->ecxt_per_tuple_memory;
-	state->evaluator =
-		evaluator_create(&node->ss, list_nth_int(plan->custom_private, PRIVATE_EXPECTED_ROWS));
+	state->evaluator = evaluator_create(&node->ss, &state->reader.lookahead,
+										list_nth_int(plan->custom_private, PRIVATE_EXPECTED_ROWS));
 	state->filter = filter_create(state->evaluator, state->conditions);
 	state->aggregates = palloc(aggregate_count * sizeof(Aggregate *));
 	for (int i = 0; i < aggregate_count; i++)
@@ -115,11 +115,13 @@ add_batch(BatchScanState *state, const HeapTupleHeader *tuples, int count)
 	RowGroups groups;
 
 	batch_start(batch, tuples, count);
+	pages_look_ahead(&state->reader.lookahead);
 	filter_apply(state->filter, &batch->live);
 	InstrCountFiltered1(state, count - batch->live.count);
 	if (batch->live.count > 0)
 	{
 		groups_find(state->groups, &groups);
+		pages_look_ahead(&state->reader.lookahead);
 		for (int i = 0; i < state->aggregate_count; i++)
 			aggregate_advance(state->aggregates[i], &groups);
 	}

@@ -20,7 +20,7 @@
  * in the slot already. They get a virtual slot of the table's shape, with just those filled in.
  */
 Evaluator *
-evaluator_create(ScanState *node, double rows)
+evaluator_create(ScanState *node, Lookahead *lookahead, double rows)
 {
 	Evaluator *evaluator = palloc(sizeof(Evaluator));
 	TupleDesc descriptor = RelationGetDescr(node->ss_currentRelation);
@@ -28,6 +28,7 @@ evaluator_create(ScanState *node, double rows)
 
 	*evaluator = (Evaluator){.node = &node->ps,
 							 .batch = batch_create(descriptor),
+							 .lookahead = lookahead,
 							 .context = CreateExprContext(node->ps.state),
 							 .rows = rows,
 							 .groups = node->ps.plan->plan_rows};
@@ -176,6 +177,7 @@ void
 operand_load(Operand *operand, const Selection *selection)
 {
 	batch_extract(operand->evaluator->batch, operand->last_column);
+	pages_look_ahead(operand->evaluator->lookahead);
 	if (operand->calendar != NULL)
 		load_truncation(operand, selection);
 	else if (operand->state != NULL && operand->by_value)

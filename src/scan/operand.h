@@ -11,12 +11,14 @@
 
 #include "scan/batch.h"
 #include "scan/calendar.h"
+#include "scan/pages.h"
 
 /* What the operands of one scan share. Batches are worked on in `context`'s per-tuple memory. */
 typedef struct Evaluator
 {
 	PlanState *node;
 	Batch *batch;
+	Lookahead *lookahead;
 	ExprContext *context;
 	double rows;   /* that the plan expects to pass WHERE */
 	double groups; /* that it expects of them */
@@ -44,7 +46,7 @@ typedef struct Operand
 	struct Operand *moment;
 } Operand;
 
-extern Evaluator *evaluator_create(ScanState *node, double rows);
+extern Evaluator *evaluator_create(ScanState *node, Lookahead *lookahead, double rows);
 
 /* Frees what is large and can be made again, since a plan can have a scan for each partition. */
 extern void evaluator_release(Evaluator *evaluator);

@@ -15,6 +15,30 @@
 #include "pg/fetch.h"
 #include "scan/pages.h"
 
+#define LINES_PER_STEP 26
+
+/* A page of fewer, and so wider, rows is mostly bytes that the scan may never read. */
+#define MANY_ROWS 32
+
+static void
+prefetch_lines(Lookahead *lookahead, int count)
+{
+	const char *next = lookahead->next;
+
+	for (; count > 0 && next > lookahead->end; count--)
+	{
+		next -= CACHE_LINE_BYTES;
+		__builtin_prefetch(next);
+	}
+	lookahead->next = next;
+}
+
+void
+pages_look_ahead(Lookahead *lookahead)
+{
+	prefetch_lines(lookahead, LINES_PER_STEP);
+}
+
 static void
 unpin(PageRows *rows)
 {
@@ -26,8 +50,11 @@ unpin(PageRows *rows)
 
 /* Leaves `rows` empty at the end of the table. */
 static void
-fetch_page(PageRows *rows, TableScanDesc scan)
+fetch_page(PageRows *rows, TableScanDesc scan, Lookahead *lookahead)
 {
+	/* These arrive while the heap looks for its next buffer. */
+	prefetch_lines(lookahead, BLCKSZ / CACHE_LINE_BYTES);
+
 	HeapScanDesc heap = (HeapScanDesc) scan;
 	HeapTuple first = heap_getnext(scan, ForwardScanDirection);
 
@@ -57,8 +84,12 @@ fetch_page(PageRows *rows, TableScanDesc scan)
 		char *tuple = (char *) PageGetItem(page, item);
 
 		rows->tuples[i] = (HeapTupleHeader) tuple;
-		__builtin_prefetch(tuple + SizeofHeapTupleHeader);
+		if (count < MANY_ROWS)
+			__builtin_prefetch(tuple + SizeofHeapTupleHeader);
 	}
+	if (count >= MANY_ROWS)
+		*lookahead = (Lookahead){page + BLCKSZ, page + ((PageHeader) page)->pd_upper};
+	pages_look_ahead(lookahead);
 	rows->count = count;
 	heap->rs_cindex = count - 1;
 	if (scan->rs_rd->pgstat_info != NULL)
@@ -72,14 +103,14 @@ pages_next(PageReader *reader, TableScanDesc scan)
 	PageRows *finished = &reader->pages[1 - reader->ahead];
 
 	if (!reader->started)
-		fetch_page(next, scan);
+		fetch_page(next, scan, &reader->lookahead);
 	reader->started = true;
 	unpin(finished);
 
 	/* A heap scan that is asked again after its end would start over. */
 	if (next->count == 0)
 		return NULL;
-	fetch_page(finished, scan);
+	fetch_page(finished, scan, &reader->lookahead);
 	reader->ahead = 1 - reader->ahead;
 	return next;
 }

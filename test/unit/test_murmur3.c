@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#define MOST_STRINGS 40
 #define DATASKETCHES_SEED 9001
 #define PANGRAM "The quick brown fox jumps over the lazy dog"
 #define DOUBLE_ONE UINT64_C(0x3ff0000000000000)
@@ -131,6 +132,46 @@ test_words_hash_as_their_bytes(void **state)
 	}
 }
 
+/* Each string has an allocation of its own, so that the sanitizer sees a read past its end. */
+static void
+check_strings(size_t count, size_t longest, uint64_t *random_state)
+{
+	void *strings[MOST_STRINGS];
+	uint64_t sizes[MOST_STRINGS];
+	uint64_t hashes[MOST_STRINGS];
+	uint32_t seed = (uint32_t) next_random(random_state);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		sizes[i] = next_random(random_state) % (longest + 1);
+		strings[i] = malloc(HLC_MAX(sizes[i], 1));
+		for (size_t at = 0; at < sizes[i]; at++)
+			((uint8_t *) strings[i])[at] = (uint8_t) next_random(random_state);
+	}
+	hlc_hash_kernels()->murmur3_strings(hashes, (const void *const *) strings, sizes, count, seed);
+	for (size_t i = 0; i < count; i++)
+	{
+		assert_int_equal(hashes[i], hlc_murmur3(strings[i], sizes[i], seed).first);
+		free(strings[i]);
+	}
+}
+
+static void
+test_strings_hash_alike_in_batches(void **state)
+{
+	uint64_t random_state = 2;
+
+	(void) state;
+	for (int isa = 0; isa < HLC_ISA_COUNT; isa++)
+	{
+		if (!hlc_isa_supported((HlcIsa) isa))
+			continue;
+		hlc_isa = (HlcIsa) isa;
+		for (size_t longest = 0; longest < 100; longest++)
+			check_strings(1 + next_random(&random_state) % MOST_STRINGS, longest, &random_state);
+	}
+}
+
 int
 main(void)
 {
@@ -139,6 +180,7 @@ main(void)
 		cmocka_unit_test(test_airlift_values),
 		cmocka_unit_test(test_smhasher_verification),
 		cmocka_unit_test(test_words_hash_as_their_bytes),
+		cmocka_unit_test(test_strings_hash_alike_in_batches),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

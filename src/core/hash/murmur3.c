@@ -21,9 +21,9 @@ hlc_murmur3(const void *bytes, size_t size, uint32_t seed)
 	for (; left >= 16; left -= 16, next += 16)
 	{
 		a ^= hlc_murmur3_stir_first(hlc_load_le64(next));
-		a = (hlc_rotate_left(a, 27) + b) * 5 + 0x52dce729;
+		a = (hlc_rotate_left(a, 27) + b) * 5 + HLC_MURMUR3_STEP1;
 		b ^= stir_second(hlc_load_le64(next + 8));
-		b = (hlc_rotate_left(b, 31) + a) * 5 + 0x38495ab5;
+		b = (hlc_rotate_left(b, 31) + a) * 5 + HLC_MURMUR3_STEP2;
 	}
 	if (left > 8)
 	{

@@ -1,6 +1,6 @@
 /*
  * hashing.h
- *		Kernels that hash a batch of fixed-width keys.
+ *		Kernels that hash a batch of keys.
  */
 #ifndef HLC_KERNELS_HASHING_H
 #define HLC_KERNELS_HASHING_H
@@ -12,7 +12,15 @@ typedef struct HlcHashKernels
 {
 	/* Replaces each word by hlc_murmur3_word() of it. */
 	void (*murmur3_words)(uint64_t *words, size_t count, int size, uint32_t seed);
+
+	/* Gives each byte string's hlc_murmur3().first. */
+	void (*murmur3_strings)(uint64_t *hashes, const void *const *strings, const uint64_t *sizes,
+							size_t count, uint32_t seed);
 } HlcHashKernels;
+
+/* The form for CPUs that cannot load part of a vector. */
+extern void hlc_murmur3_strings(uint64_t *hashes, const void *const *strings, const uint64_t *sizes,
+								size_t count, uint32_t seed);
 
 HLC_DECLARE_KERNELS(HlcHashKernels, hlc_hash_kernels);
 

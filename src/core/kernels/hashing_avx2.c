@@ -11,6 +11,6 @@
 
 #include "core/kernels/hashing_vector.h"
 
-const HlcHashKernels hlc_hash_kernels_avx2 = {murmur3_words};
+const HlcHashKernels hlc_hash_kernels_avx2 = {murmur3_words, hlc_murmur3_strings};
 
 #endif
