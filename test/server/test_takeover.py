@@ -250,8 +250,8 @@ def test_pg_upgrade(packaged_prefix, prefix, fresh_catalog):
         with old.connect() as connection:
             connection.execute(f"CREATE EXTENSION hll; {ROLLUPS}")
             sketches, figures = row(connection, SKETCHES), row(connection, FIGURES)
-            if prefix.major != packaged_prefix.major:
-                # Debian's 15.20 gives every column a pg_attver option, which 18.6 rejects.
+            if prefix.pg_config != packaged_prefix.pg_config:
+                # Debian's 15.20 gives every column a pg_attver option, which other builds reject.
                 connection.execute("UPDATE pg_attribute SET attoptions = NULL")
         old.stop()
         new.stop()
