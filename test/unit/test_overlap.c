@@ -400,8 +400,12 @@ test_coverage_where_the_error_is_a_value_or_two(void **state)
 
 	params.cutoff = 0;
 	for (size_t i = 0; i < HLC_LENGTH(sizes); i++)
-		assert_between(coverage_of(simulate_overlaps(params, 2, sizes[i], 0.95, 400, &seed)), 0.93,
+	{
+		assert_between(coverage_of(simulate_overlaps(params, 2, sizes[i], 0.95, 300, &seed)), 0.93,
 					   1);
+		assert_between(coverage_of(simulate_overlaps(params, 2, sizes[i], 0.999, 300, &seed)), 0.99,
+					   1);
+	}
 }
 
 int

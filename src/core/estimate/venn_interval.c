@@ -108,6 +108,28 @@ width_of(const HlcVennFit *fit, bool divides, int sign, double confidence)
 	return sqrt(HLC_MAX(reach * reach * columns - z * z * drawn, 0) * columns);
 }
 
+/* Two unshared values in one column pass for a shared one if their levels agree: 1 in 3. */
+static double
+false_matches(const HlcVennFit *fit)
+{
+	return fit->load[ONLY_SMALL] * fit->load[ONLY_LARGE] / 3 *
+		   hlc_column_count(fit->model.tally->params);
+}
+
+/* A shared value hides behind another in its cell, or behind a higher one in its register. */
+static double
+hidden_matches(const HlcVennFit *fit)
+{
+	HlcParams params = fit->model.tally->params;
+	double columns = hlc_column_count(params);
+	double shared = fit->load[SHARED] + 1 / columns; /* the next count up must be ruled out */
+	double hiding = params.format == HLC_BITMAP
+						? shared / 6
+						: shared / 2 + (fit->load[ONLY_SMALL] + fit->load[ONLY_LARGE]) / 3;
+
+	return shared * hiding * columns;
+}
+
 HlcInterval
 hlc_venn_interval(const HlcVennFit *fit, const HlcView *smaller, double smaller_size,
 				  double confidence)
@@ -121,11 +143,11 @@ hlc_venn_interval(const HlcVennFit *fit, const HlcView *smaller, double smaller_
 	if (whole == 0)
 		return (HlcInterval){0, smaller_size};
 
-	/* Two unshared values pass for a shared one if they have the same column and level. */
-	double false_matches = fit->load[ONLY_SMALL] * fit->load[ONLY_LARGE] * columns / 3;
+	/* Where collisions are few, the error is a count of them, and has a longer tail. */
 	double down = fmax(width_of(fit, divides, -1, confidence),
-					   hlc_collision_margin(false_matches, confidence));
-	double up = width_of(fit, divides, 1, confidence);
+					   hlc_collision_margin(false_matches(fit), confidence));
+	double up = fmax(width_of(fit, divides, 1, confidence),
+					 is_exact ? 0 : hlc_collision_margin(hidden_matches(fit), confidence));
 
 	if (!divides)
 		return (HlcInterval){fit->load[SHARED] * columns - down, fit->load[SHARED] * columns + up};
