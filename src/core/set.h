@@ -36,6 +36,14 @@ extern size_t hlc_set_count(const HlcSet *set);
 /* Makes room for `count` keys in all, as a list until it holds `list_limit`. */
 extern void hlc_set_reserve(HlcSet *set, size_t count, size_t list_limit, HlcArena arena);
 
+/* Hints that keys are about to be added. Only a list knows where they will go. */
+HLC_ALWAYS_INLINE void
+hlc_set_prefetch(const HlcSet *set)
+{
+	for (size_t ahead = 0; set->list_limit != 0 && ahead <= 16; ahead += 8)
+		__builtin_prefetch(set->slots + set->count + ahead, 1);
+}
+
 /* Makes a list a table, so that `count` has no repeats. */
 extern void hlc_set_end_list(HlcSet *set);
 

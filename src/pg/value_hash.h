@@ -22,6 +22,9 @@ struct ValueHasher
 	 * the batch scan use vector code.
 	 */
 	bool hashes_integer;
+
+	/* Likewise, whether it is hlc_murmur3() with seed 0 of a varlena's payload or a uuid. */
+	bool hashes_bytes;
 };
 
 /* Raises an error for a type that cannot be hashed. An hll_hashval hashes to itself. */

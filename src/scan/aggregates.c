@@ -232,6 +232,14 @@ static void
 unite_rows(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	operand_load(aggregate->operand, selection);
+	for (int i = 0; !groups->all_same && i < selection->count; i++)
+	{
+		const HlcSketch *sketch =
+			(HlcSketch *) (groups->states[selection->rows[i]] + aggregate->offset);
+
+		if (sketch->form == HLC_FORM_HASHES)
+			hlc_set_prefetch(&sketch->set);
+	}
 	for (int i = 0; i < selection->count; i++)
 	{
 		int row = selection->rows[i];

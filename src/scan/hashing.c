@@ -260,11 +260,12 @@ hash_strings(BatchHasher *hasher, const Selection *selection, uint64 *keys)
 const Selection *
 batch_hasher_run(BatchHasher *hasher, const Selection *selection, uint64 *keys)
 {
-	if (hasher->method == HASH_VALUE && hasher->value_hasher != NULL &&
-		hasher->value_hasher->hashes_integer)
+	const ValueHasher *known = hasher->method == HASH_VALUE ? hasher->value_hasher : NULL;
+
+	if (known != NULL && (known->hashes_integer || known->hashes_bytes))
 	{
-		hasher->method = HASH_WORD;
-		hasher->size = sizeof(int64);
+		hasher->method = known->hashes_integer ? HASH_WORD : HASH_BYTES;
+		hasher->size = known->hashes_integer ? (int) sizeof(int64) : hasher->operand->length;
 	}
 	operand_load(hasher->operand, selection);
 	if (hasher->method == HASH_NONE || hasher->method == HASH_WORD)

@@ -175,6 +175,7 @@ scalar_hasher(Oid type)
 		hasher = new_hasher(hash, sizeof(ValueHasher));
 		hasher->hashes_integer =
 			hash == hash_int16 || hash == hash_int32 || (hash == hash_int64 && FLOAT8PASSBYVAL);
+		hasher->hashes_bytes = hash == hash_bytea || hash == hash_uuid;
 		return hasher;
 	}
 	return NULL;
