@@ -1,4 +1,4 @@
-"""Caps and measures the memory of a backend, through Linux's /proc and prlimit."""
+"""Caps and measures what a backend uses, through Linux's /proc and prlimit."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,10 @@ MB = 2**20
 def memory(db, field):
     status = Path(f"/proc/{db.info.backend_pid}/status").read_text()
     return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024
+
+
+def cpu_seconds(db):
+    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def cap(db, megabytes, seconds=60):

@@ -4,7 +4,7 @@ import time
 
 import psycopg
 import pytest
-from caps import MB, cap, memory
+from caps import MB, cap, cpu_seconds, memory
 
 pytestmark = pytest.mark.soak
 
@@ -158,12 +158,12 @@ def test_batch_scan_of_large_values(server, largest):
 
 
 def cost(server, db, query):
-    """The best of three times, and the megabytes that the query added at its peak."""
+    """The CPU time of a run, and the megabytes that the query added at its peak."""
+    runs = 3
     with prepared(server, db.info.dbname, query) as backend:
-        before = memory(backend, "VmSize")
-        runs = [run(backend, 5) for _ in range(3)]
-        assert all(ended for ended, _ in runs)
-        return min(runs)[1], (memory(backend, "VmPeak") - before) / MB
+        start, before = cpu_seconds(backend), memory(backend, "VmSize")
+        assert all(run(backend, 10)[0] for _ in range(runs))
+        return (cpu_seconds(backend) - start) / runs, (memory(backend, "VmPeak") - before) / MB
 
 
 @pytest.mark.parametrize("query, n", GROWING, ids=range(len(GROWING)))
