@@ -36,12 +36,12 @@ typedef struct HashIndex
 	size_t limit;
 } HashIndex;
 
-typedef struct Block
+typedef struct GroupBlock
 {
-	struct Block *next;
+	struct GroupBlock *next;
 	size_t word_count; /* in use */
 	Datum words[FLEXIBLE_ARRAY_MEMBER];
-} Block;
+} GroupBlock;
 
 struct GroupTable
 {
@@ -53,9 +53,9 @@ struct GroupTable
 	size_t block_words;
 
 	HashIndex groups;
-	HashIndex *copies;	/* of each key's values, if they are passed by reference */
-	Block *first_block; /* groups_next() moves it on */
-	Block *last_block;
+	HashIndex *copies;		 /* of each key's values, if they are passed by reference */
+	GroupBlock *first_block; /* groups_next() moves it on */
+	GroupBlock *last_block;
 	size_t next_word;
 
 	/* For the batch in hand, by row number */
@@ -129,7 +129,8 @@ groups_create(Evaluator *evaluator, List *keys, size_t state_size, MemoryContext
 	table->key_words = palloc(key_count * sizeof(Datum *));
 	table->copied_words = palloc(key_count * sizeof(*table->copied_words));
 	table->group_words = 1 + key_count + MAXALIGN(state_size) / sizeof(Datum);
-	table->block_words = Max(table->group_words, (BLOCK_BYTES - sizeof(Block)) / sizeof(Datum));
+	table->block_words =
+		Max(table->group_words, (BLOCK_BYTES - sizeof(GroupBlock)) / sizeof(Datum));
 	for (int i = 0; i < key_count; i++)
 	{
 		Operand *key = operand_create(evaluator, list_nth(keys, i));
@@ -231,12 +232,12 @@ load_key(GroupTable *table, int key, const Selection *live)
 static Datum *
 add_group(GroupTable *table, Slot *slot, int row, uint64 hash)
 {
-	Block *block = table->last_block;
+	GroupBlock *block = table->last_block;
 
 	if (block == NULL || block->word_count + table->group_words > table->block_words)
 	{
 		block = MemoryContextAllocZero(table->memory,
-									   sizeof(Block) + table->block_words * sizeof(Datum));
+									   sizeof(GroupBlock) + table->block_words * sizeof(Datum));
 		*(table->last_block == NULL ? &table->first_block : &table->last_block->next) = block;
 		table->last_block = block;
 	}
