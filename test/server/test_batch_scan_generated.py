@@ -50,7 +50,7 @@ KINDS = {
     "object": Kind("oid", "{n}::oid"),
     "title": Kind("name", "{n}::text"),
     "clock": Kind("time", "time '12:00' + {n} * interval '1 s'"),
-    "letter": Kind('"char"', '({n} % 128)::"char"', shown="{}::int"),
+    "letter": Kind('"char"', '(({n} + 188) % 256 - 128)::"char"', shown="{}::int"),
     "day": Kind("date", extreme("-infinity", "infinity", "date '2000-01-01' + {n}")),
     "plain_time": Kind("timestamp", moment("timestamp")),
     "zoned_time": Kind("timestamptz", moment("timestamptz")),
