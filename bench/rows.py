@@ -92,6 +92,8 @@ class Row:
     # How far the answers may differ, as a share of the larger; 0 for equality.
     tolerance: float = 0
     unit: str = "s"
+    # The same work without the sketch's part, for a row where PostgreSQL's own is most of it.
+    floor: Side | None = None
 
 
 def versus_reference(name: str, target: float, query: Query, **options: Any) -> Row:
@@ -106,6 +108,11 @@ def computing(select: str, *tables: Table) -> Query:
         tables,
         check=f"SELECT sum(hashtext(v::text)) FROM ({select}) t(v)",
     )
+
+
+def fetching(table: Table) -> Query:
+    """Brings each sketch `s` into memory, and does nothing with it."""
+    return Query(f"SELECT count(get_byte(s::bytea, 0)) > 0 FROM {table.name}", [table])
 
 
 def summing(select: str, *tables: Table) -> Query:

@@ -9,6 +9,7 @@ import re
 import statistics
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
@@ -17,7 +18,7 @@ from bench.engines import REFERENCE, Engines
 from bench.rows import Row, Trial
 from scripts.cluster import ReferenceUnavailable
 
-LINE = "{:<{width}}  {:>9}  {:>9}  {:<15}  {:>7}  {:>6}  {}"
+LINE = "{:<{width}}  {:>9}  {:>9}  {:<15}  {:>7}  {:>6}  {:>7}  {}"
 SCALES: dict[str, list[tuple[str, float]]] = {
     "s": [("s", 1), ("ms", 1e-3), ("us", 1e-6)],
     "B": [("MB", 2**20), ("kB", 2**10), ("B", 1)],
@@ -50,13 +51,19 @@ def check_answers(row: Row, ours: Trial, baseline: Trial) -> None:
         raise DifferentAnswers(f"our answer is {a}, and that of {row.against} is {b}")
 
 
-def median_costs(ours: Trial, baseline: Trial, runs: int, seconds: float) -> tuple[float, float]:
-    """The sides take turns, so that a change in the machine's speed reaches both."""
-    costs: list[tuple[float, float]] = []
+def median_costs(trials: list[Trial], runs: int, seconds: float) -> list[float]:
+    """The sides take turns, so that a change in the machine's speed reaches all."""
+    costs: list[list[float]] = []
     deadline = time.monotonic() + seconds
     while len(costs) < runs or time.monotonic() < deadline:
-        costs.append((ours.cost(), baseline.cost()))
-    return statistics.median(a for a, _ in costs), statistics.median(b for _, b in costs)
+        costs.append([trial.cost() for trial in trials])
+    return [statistics.median(side) for side in zip(*costs)]
+
+
+def print_mean(ratios: list[float], which: str) -> None:
+    if ratios:
+        mean = statistics.geometric_mean(ratios)
+        print(f"Geometric mean of the {len(ratios)} {which}: {mean:.2f}x")
 
 
 def format_cost(cost: float, unit: str) -> str:
@@ -71,7 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression for row names")
     parser.add_argument("--suite", default="workloads", choices=["workloads", "survey"])
     parser.add_argument("--kernels", default="auto", help="the setting hll.kernels")
-    parser.add_argument("--runs", type=int, default=3, help="the least number of runs of each side")
+    parser.add_argument("--runs", type=int, default=5, help="the least number of runs of each side")
     parser.add_argument("--keep", action="store_true", help="keep the data for the next --keep")
     parser.add_argument("--load-only", action="store_true", help="load and keep; measure nothing")
     parser.add_argument("--list", action="store_true", help="print the names of the rows")
@@ -91,41 +98,43 @@ def main() -> int:
         show_progress("")
         print(LINE.format(*cells, width=max(map(len, rows))).rstrip(), flush=True)
 
-    print_line("", "ours", "baseline", "which is", "ratio", "target", "")
-    speedups = []
+    print_line("", "ours", "baseline", "which is", "ratio", "target", "ceiling", "")
+    speedups: list[tuple[Row, float]] = []
     failed = False
     with Engines(
         arguments.keep or arguments.load_only, arguments.kernels, show_progress
     ) as engines:
         for number, (name, row) in enumerate(rows.items(), 1):
             try:
-                with row.ours.prepare(engines) as ours, row.baseline.prepare(engines) as baseline:
+                with ExitStack() as stack:
+                    sides = [row.ours, row.baseline, *([row.floor] if row.floor else [])]
+                    trials = [stack.enter_context(side.prepare(engines)) for side in sides]
                     if arguments.load_only:
                         continue
                     show_progress(f"[{number}/{len(rows)}] {name}")
-                    costs = median_costs(
-                        ours, baseline, arguments.runs, SECONDS_PER_ROW[arguments.suite]
-                    )
-                    check_answers(row, ours, baseline)
+                    costs = median_costs(trials, arguments.runs, SECONDS_PER_ROW[arguments.suite])
+                    check_answers(row, *trials[:2])
             except (psycopg.Error, DifferentAnswers, ReferenceUnavailable) as error:
-                print_line(name, "", "", "", "", "", f"FAILED: {str(error).splitlines()[0]}")
+                print_line(name, *[""] * 6, f"FAILED: {str(error).splitlines()[0]}")
                 failed = True
                 continue
             ratio = costs[1] / costs[0]
             print_line(
                 name,
-                *(format_cost(cost, row.unit) for cost in costs),
+                *(format_cost(cost, row.unit) for cost in costs[:2]),
                 row.against,
                 f"{ratio:.2f}x",
                 f"{row.target:g}x" if row.target else "",
+                f"{costs[1] / costs[2]:.2f}x" if row.floor else "",
                 "" if ratio >= row.target else "below target",
             )
             if row.against == REFERENCE.name and row.unit == "s":
-                speedups.append(ratio)
+                speedups.append((row, ratio))
 
-    if speedups:
-        mean = statistics.geometric_mean(speedups)
-        print(f"\nGeometric mean of the {len(speedups)} rows that time postgresql-hll: {mean:.2f}x")
+    print()
+    print_mean([ratio for _, ratio in speedups], "rows that time postgresql-hll")
+    if any(row.floor for row, _ in speedups):
+        print_mean([ratio for row, ratio in speedups if not row.floor], "of them with no ceiling")
     return int(failed)
 
 

@@ -1,7 +1,7 @@
 """The operations that postgresql-hll lacks, against fetching the sketches and doing nothing."""
 
 from bench.engines import Table
-from bench.rows import Query, Row
+from bench.rows import Query, Row, fetching
 from bench.tables import paired_sketches
 
 
@@ -56,8 +56,7 @@ ROWS = []
 
 for shape, table in SHAPES:
     second, third = (f"(SELECT s FROM {table.name} WHERE id = {id} LIMIT 1)" for id in (1, 50))
-    fetch = Query(f"SELECT count(get_byte(s::bytea, 0)) > 0 FROM {table.name}", [table])
     for operation, column in {**ANY_FORMAT, **BY_FORMAT[shape.split()[0]]}.items():
         select = f"SELECT {column.format(other=second, third=third)} FROM {table.name}"
         ours = Query(f"SELECT count(v) > 0 FROM ({select}) t(v)", [table])
-        ROWS.append(Row(f"{operation}, {shape}", 0, ours, fetch, against="fetching"))
+        ROWS.append(Row(f"{operation}, {shape}", 0, ours, fetching(table), against="fetching"))

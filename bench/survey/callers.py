@@ -1,8 +1,11 @@
 """Other ways to call, and awkward inputs to build from."""
 
+import time
+
 from bench.engines import Table
-from bench.rows import Query, computing, versus_reference
+from bench.rows import Query, computing, value_of, versus_reference
 from bench.tables import DENSE_11, EVENTS_3M, first_rows, seeded
+from scripts.cluster import Connection
 
 DENSE = first_rows(DENSE_11, 7300)
 
@@ -25,6 +28,23 @@ LOOP = """DO $$ DECLARE s hll := hll_empty(); BEGIN
               FOR i IN 1..30000 LOOP s := s || hll_hash_integer(i); END LOOP;
               PERFORM set_config('bench.result', md5(s::text), false);
           END $$"""
+
+
+def with_binary_parameters(connection: Connection, sql: str) -> float:
+    """Sends one stored sketch as a binary parameter, 2,000 times."""
+    sketch = value_of(connection, f"SELECT hll_send(s) FROM {DENSE.name} LIMIT 1")
+    start = time.perf_counter()
+    for _ in range(2000):
+        connection.pgconn.exec_params(sql.encode(), [sketch], None, [1], 1).get_value(0, 0)
+    return time.perf_counter() - start
+
+
+CLIENT = Query(
+    "SELECT $1::hll || hll_hash_integer(1)",
+    [DENSE],
+    check=f"SELECT (s || hll_hash_integer(1))::text FROM {DENSE.name} LIMIT 1",
+    measure=with_binary_parameters,
+)
 
 BUILDS = {
     "log2m 4": ("hll_add_agg(hll_hash_bigint(user_id), 4)", EVENTS_3M, ""),
@@ -62,6 +82,7 @@ ROWS = [
         versus_reference(name, 2, computing(f"SELECT {column} FROM {DENSE.name}", DENSE))
         for name, column in SCALARS.items()
     ),
+    versus_reference("a client with binary parameters", 2, CLIENT),
     versus_reference(
         "a PL/pgSQL loop", 2, Query(LOOP, check="SELECT current_setting('bench.result')")
     ),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bench.engines import Table
-from bench.rows import computing, summing, versus_reference
+from bench.rows import computing, fetching, summing, versus_reference
 from bench.tables import paired_sketches
 
 
@@ -21,6 +21,8 @@ SHAPES = [
     classic(11, 5, 400, 10_000),
     classic(15, 4, 3000, 1000),
     classic(4, 4, 500, 20_000),
+    classic(13, 1, 6000, 3000),
+    classic(10, 2, 2000, 10_000),
     classic(9, 3, 2000, 10_000),
     classic(12, 6, 20_000, 3000),
     classic(17, 5, 150_000, 200),
@@ -42,8 +44,12 @@ for shape, own_type, table in SHAPES:
     second = f"(SELECT s FROM {table.name}_pool WHERE id = 99)"
     for operation, column in OPERATIONS.items():
         select = f"SELECT {column.format(other=second, type=own_type)} FROM {table.name}"
-        ROWS.append(versus_reference(f"{operation}, {shape}", 2, computing(select, table)))
+        ROWS.append(
+            versus_reference(
+                f"{operation}, {shape}", 2, computing(select, table), floor=fetching(table)
+            )
+        )
     # postgresql-hll's estimate is NaN at regwidth 6, so the check is only that each has one.
     estimates = summing(f"SELECT #s FROM {table.name}", table)
     estimates = replace(estimates, check=f"SELECT count(#s) FROM {table.name}")
-    ROWS.append(versus_reference(f"hll_cardinality, {shape}", 2, estimates))
+    ROWS.append(versus_reference(f"hll_cardinality, {shape}", 2, estimates, floor=fetching(table)))

@@ -13,11 +13,15 @@ for groups, clause, target in (
     query = computing(
         f"SELECT hll_add_agg(hll_hash_bigint(user_id)) FROM events_3m {clause}", EVENTS_3M
     )
+    floor = computing(f"SELECT count(user_id) FROM events_3m {clause}", EVENTS_3M)
     ROWS += [
         versus_reference(f"hll_add_agg, {groups}", target, query),
-        versus_reference(f"hll_add_agg, {groups}, scan off", target, query.using(SCAN_OFF)),
+        versus_reference(
+            f"hll_add_agg, {groups}, scan off", target, query.using(SCAN_OFF), floor=floor
+        ),
     ]
 
 for function, column in (("bigint", "user_id"), ("text", "visitor"), ("any", "user_id")):
     query = computing(f"SELECT hll_hash_{function}({column}) FROM events_3m", EVENTS_3M)
-    ROWS.append(versus_reference(f"hll_hash_{function}", 1, query))
+    floor = computing(f"SELECT {column} FROM events_3m", EVENTS_3M)
+    ROWS.append(versus_reference(f"hll_hash_{function}", 1, query, floor=floor))

@@ -8,6 +8,8 @@ from bench.tables import DENSE_11
 WRITE_FILE = """DO $$ BEGIN EXECUTE format('COPY dense_11 TO %L (FORMAT {0})',
     current_setting('data_directory') || '/dense.{0}'); END $$"""
 
+BYTES = Table("dense_bytes", "SELECT id, s::bytea FROM dense_11", (DENSE_11,))
+
 ROWS = []
 
 for form in ("text", "binary"):
@@ -23,7 +25,14 @@ for form in ("text", "binary"):
         check=f"SELECT sum(hashtext(s::text)) FROM {sink.name}",
         reset=f"TRUNCATE {sink.name}",
     )
+    bytea_sink = Table(f"copied_bytes_{form}", "TABLE dense_bytes LIMIT 0", (BYTES,))
+    bytea_out = Query(f"COPY dense_bytes TO '/dev/null' (FORMAT {form})", [BYTES])
+    bytea_in = Query(
+        f"COPY {bytea_sink.name} FROM 'dense.{form}' (FORMAT {form})",
+        [sink, bytea_sink],
+        reset=f"TRUNCATE {bytea_sink.name}",
+    )
     ROWS += [
-        versus_reference(f"out, {form}", 1, copy_out),
-        versus_reference(f"in, {form}", 1, copy_in),
+        versus_reference(f"out, {form}", 1, copy_out, floor=bytea_out),
+        versus_reference(f"in, {form}", 1, copy_in, floor=bytea_in),
     ]
