@@ -110,7 +110,7 @@ aggregate_recognise(Expr *expression, AggregateCall *call)
 {
 	*call = (AggregateCall){.value = expression, .state_size = sizeof(Total)};
 	if (!IsA(expression, Aggref))
-		return IsA(expression, Var);
+		return true;
 
 	const Aggref *aggref = (const Aggref *) expression;
 
@@ -307,22 +307,25 @@ static void
 keep_first_values(Aggregate *aggregate, const Selection *selection, const RowGroups *groups)
 {
 	Operand *column = aggregate->operand;
-	MemoryContext previous = MemoryContextSwitchTo(aggregate->memory);
 
 	operand_load(column, selection);
 	for (int i = 0; i < selection->count; i++)
 	{
 		int row = selection->rows[i];
 		Total *total = total_in(aggregate, groups->states[row]);
+		bool is_null;
 
 		if (total->count != 0)
 			continue;
-		total->count = vector_is_null(column->vector, row) ? -1 : 1;
-		if (total->count > 0)
-			total->value =
-				(int64) datumCopy(column->vector->values[row], column->by_value, column->length);
+
+		Datum value = operand_value(column, row, &is_null);
+		MemoryContext previous = MemoryContextSwitchTo(aggregate->memory);
+
+		total->count = is_null ? -1 : 1;
+		if (!is_null)
+			total->value = (int64) datumCopy(value, column->by_value, column->length);
+		MemoryContextSwitchTo(previous);
 	}
-	MemoryContextSwitchTo(previous);
 }
 
 void

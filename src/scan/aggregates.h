@@ -10,7 +10,8 @@
 
 /*
  * What the planner and the executor need to know about a call. A column that is not grouped by,
- * such as one that depends on a grouped primary key, counts as a call for its first value.
+ * such as one that depends on a grouped primary key, counts as a call for its first value. In a
+ * member of a UNION ALL, such a column can be any expression.
  */
 typedef struct AggregateCall
 {

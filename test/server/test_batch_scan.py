@@ -137,6 +137,21 @@ def test_shapes_of_query(shared_db, query):
     assert isinstance(checked(shared_db, query), list)
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT source, {sketch} FROM {members} WHERE source = 'p' GROUP BY source",
+        "SELECT g, word, {sketch} FROM {members} WHERE g = 3 AND word = 'w1' GROUP BY g, word",
+        "SELECT upper(word) || '!', g % 2 + 1, {sketch} FROM {members} GROUP BY upper(word), g % 2",
+        "SELECT length(m::text) + 1, {sketch} FROM {members} GROUP BY length(m::text)",
+    ],
+)
+def test_columns_that_members_of_a_union_all_compute(shared_db, query):
+    members = """(SELECT 't' source, id, g, word FROM t
+                  UNION ALL SELECT 'p', id, g + 1, nullif(word, 'w2') FROM p) m"""
+    assert isinstance(checked(shared_db, query.format(sketch=SKETCH, members=members)), list)
+
+
 def test_inheritance_temporary_tables_and_materialized_views(db):
     db.execute(
         """CREATE TABLE child (extra text) INHERITS (t); INSERT INTO child SELECT * FROM t;
