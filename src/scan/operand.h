@@ -74,13 +74,18 @@ operand_value(Operand *operand, int row, bool *is_null)
 	return operand->vector->values[row];
 }
 
-/* Frees what work on a row has left, such as a detoasted value. Such work can be long. */
+/*
+ * Frees what work on a row has left, such as a detoasted value, or an expanded array in a context of
+ * its own. Such work can be long.
+ */
 static inline void
 evaluator_forget_row(Evaluator *evaluator)
 {
-	if (!evaluator->context->ecxt_per_tuple_memory->isReset)
+	MemoryContext memory = evaluator->context->ecxt_per_tuple_memory;
+
+	if (!memory->isReset || memory->firstchild != NULL)
 	{
-		MemoryContextReset(evaluator->context->ecxt_per_tuple_memory);
+		MemoryContextReset(memory);
 		CHECK_FOR_INTERRUPTS();
 	}
 }

@@ -377,6 +377,14 @@ def test_flushes_within_work_mem(db):
         db.execute("RESET work_mem")
 
 
+def test_frees_expanded_arrays_after_each_row(db):
+    arrays = "SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'expanded array'"
+    query = f"SELECT {SKETCH} FROM t WHERE cardinality(array_append('{{1}}', g)) > 0"
+    assert NODE in plan(db, query)
+    db.execute(f"BEGIN; DECLARE c CURSOR FOR {query}; FETCH 1 c")
+    assert outcome(db, arrays) == [(0,)]
+
+
 def test_counts_its_rows_in_the_table_statistics(db):
     read = "SELECT seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = 't'"
     db.execute("BEGIN")
