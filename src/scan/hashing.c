@@ -29,6 +29,7 @@ struct BatchHasher
 {
 	HashMethod method;
 	Expr *expression;
+	bool replaces_call; /* of a hash function on `expression` */
 	int size;
 	uint32 seed;
 	Oid collation;
@@ -110,6 +111,7 @@ recognise_hash(Expr *expression, BatchHasher *hasher)
 	else if (list_length(call->args) != 2 || !recognise_seeded_hash(function, call, hasher))
 		return false;
 	hasher->expression = linitial(call->args);
+	hasher->replaces_call = true;
 	return true;
 }
 
@@ -145,25 +147,13 @@ batch_hasher_create(Evaluator *evaluator, const Aggref *call, AggregateInput inp
 	BatchHasher *hasher = palloc0(sizeof(BatchHasher));
 
 	choose_method(hasher, call, input, value);
-	if (hasher->expression != value)
+	if (hasher->replaces_call)
 		check_privileges(value);
 	hasher->operand = operand_create(evaluator, hasher->expression);
 	return hasher;
 }
 
-HlcParams
-batch_hasher_prepare(BatchHasher *hasher, HlcParams params)
-{
-	if (hasher->method != HASH_FOREIGN)
-		return params;
-	if (hasher->foreign_hasher == NULL)
-		hasher->foreign_hasher = foreign_hasher_create(
-			params, exprType((Node *) hasher->expression), GetMemoryChunkContext(hasher));
-	params.value_type = foreign_hasher_value_type(hasher->foreign_hasher);
-	return params;
-}
-
-/* Like hll_hash(), this refuses a type only once it has a value of it. */
+/* An aggregate refuses a type at its first row, and hll_hash() at its first value. */
 static ValueHasher *
 value_hasher(BatchHasher *hasher)
 {
@@ -172,6 +162,20 @@ value_hasher(BatchHasher *hasher)
 			value_hasher_create(exprType((Node *) hasher->expression), hasher->collation,
 								GetMemoryChunkContext(hasher));
 	return hasher->value_hasher;
+}
+
+HlcParams
+batch_hasher_prepare(BatchHasher *hasher, HlcParams params)
+{
+	if (hasher->method == HASH_VALUE && !hasher->replaces_call)
+		(void) value_hasher(hasher);
+	if (hasher->method != HASH_FOREIGN)
+		return params;
+	if (hasher->foreign_hasher == NULL)
+		hasher->foreign_hasher = foreign_hasher_create(
+			params, exprType((Node *) hasher->expression), GetMemoryChunkContext(hasher));
+	params.value_type = foreign_hasher_value_type(hasher->foreign_hasher);
+	return params;
 }
 
 static inline uint64

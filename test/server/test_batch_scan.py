@@ -227,6 +227,13 @@ def test_errors_come_from_the_same_rows(db):
     assert checked(db, "SELECT hll_union_agg(hll_empty(10 + g) || hll_hash(g)) FROM t") == "22000"
 
 
+def test_types_without_equality_are_refused_as_a_stock_plan_does(db):
+    db.execute("ALTER TABLE t ADD place point")
+    assert checked(db, "SELECT approx_count_distinct(place) FROM t") == "42883"
+    assert checked(db, "SELECT approx_count_distinct(place) FROM t WHERE g > 99") == [(0,)]
+    assert checked(db, "SELECT approx_count_distinct(hll_hash(place)) FROM t") == [(0,)]
+
+
 def test_collations(db):
     try:
         db.execute(
