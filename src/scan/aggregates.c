@@ -162,6 +162,12 @@ aggregate_create(Evaluator *evaluator, const AggregateCall *call, size_t offset,
 	return aggregate;
 }
 
+void
+aggregate_restart(Aggregate *aggregate)
+{
+	aggregate->blank = hlc_sketch_absent(aggregate->memory);
+}
+
 static void
 prepare_blank(Aggregate *aggregate)
 {

@@ -34,6 +34,9 @@ extern bool aggregate_recognise(Expr *expression, AggregateCall *call);
 extern Aggregate *aggregate_create(Evaluator *evaluator, const AggregateCall *call, size_t offset,
 								   MemoryContext memory);
 
+/* Call before a rescan, since the default parameters may have changed. */
+extern void aggregate_restart(Aggregate *aggregate);
+
 /* Adds the live rows to their groups. */
 extern void aggregate_advance(Aggregate *aggregate, const RowGroups *groups);
 

@@ -294,8 +294,12 @@ end_scan(CustomScanState *node)
 static void
 rescan(CustomScanState *node)
 {
-	stop_reading((BatchScanState *) node);
-	groups_clear(((BatchScanState *) node)->groups);
+	BatchScanState *state = (BatchScanState *) node;
+
+	stop_reading(state);
+	groups_clear(state->groups);
+	for (int i = 0; i < state->aggregate_count; i++)
+		aggregate_restart(state->aggregates[i]);
 	if (node->ss.ss_currentScanDesc != NULL)
 		table_rescan(node->ss.ss_currentScanDesc, NULL);
 }

@@ -316,6 +316,16 @@ def test_rescans_follow_their_parameters(shared_db, inner):
     assert len(set(checked(shared_db, f"SELECT ({inner}) FROM generate_series(1, 4) n"))) == 4
 
 
+def test_rescans_follow_the_default_parameters(db):
+    inner = f"SELECT hll_log2m({SKETCH}) FROM t WHERE g < n"
+    query = f"SELECT ({inner}) FROM generate_series(10, 12) n"
+    assert NODE in plan(db, query)
+    db.execute(f"BEGIN; DECLARE c NO SCROLL CURSOR FOR {query}")
+    for log2m in 8, 13:
+        db.execute(f"SET hll.default_log2m = {log2m}")
+        assert outcome(db, "FETCH c") == [(log2m,)]
+
+
 def test_parallel_rescans(db):
     db.execute(f"{PARALLEL}; SET enable_material = off")
     query = f"SELECT * FROM generate_series(1, 3) n LEFT JOIN ({WHOLE}) whole ON count > n"
