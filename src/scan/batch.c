@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "access/tupmacs.h"
 
 #include "core/bytes.h"
@@ -67,6 +68,7 @@ batch_start(Batch *batch, const HeapTupleHeader *tuples, int count)
 	batch->live.count = count;
 	batch->tuples = tuples;
 	batch->shortest_row = shortest_row;
+	batch->has_external = (flags & HEAP_HASEXTERNAL) != 0;
 	batch->walked = 0;
 	batch->in_step = true;
 	batch->offset = 0;
@@ -196,5 +198,28 @@ batch_extract(Batch *batch, AttrNumber column)
 			walk_column(batch, index, true);
 		else
 			walk_column(batch, index, false);
+	}
+}
+
+void
+batch_limit_external(Batch *batch, size_t limit)
+{
+	for (int index = 0; batch->has_external && index < batch->column_count; index++)
+	{
+		const Vector *vector = batch->columns[index];
+		size_t bytes = 0;
+
+		if (vector == NULL || TupleDescAttr(batch->descriptor, index)->attlen != VARLENA)
+			continue;
+		batch_extract(batch, (AttrNumber) (index + 1));
+		for (int row = 0; row < batch->live.count; row++)
+		{
+			Datum value = vector->values[row];
+
+			if (!vector_is_null(vector, row) && VARATT_IS_EXTERNAL(DatumGetPointer(value)))
+				bytes += toast_raw_datum_size(value);
+			if (bytes > limit)
+				batch->live.count = row + 1;
+		}
 	}
 }

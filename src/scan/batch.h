@@ -51,6 +51,7 @@ typedef struct Batch
 
 	const HeapTupleHeader *tuples;
 	int shortest_row; /* the fewest columns that a tuple stores */
+	bool has_external;
 	bits8 never_null[MaxHeapAttributeNumber / BITS_PER_BYTE];
 
 	/* The first `walked` columns are done. A row's next one is at or after cursor + offset. */
@@ -82,6 +83,12 @@ extern Vector *batch_want_column(Batch *batch, AttrNumber column);
 
 /* Starts on other tuples, all of them live. */
 extern void batch_start(Batch *batch, const HeapTupleHeader *tuples, int count);
+
+/*
+ * Ends a batch that has just started at the row where a wanted column's out-of-line values come to
+ * more than `limit` bytes. It fetches none of them.
+ */
+extern void batch_limit_external(Batch *batch, size_t limit);
 
 /* Fills in the wanted columns up to `column`, for the rows that are live. */
 extern void batch_extract(Batch *batch, AttrNumber column);

@@ -106,7 +106,8 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 	ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot);
 }
 
-static void
+/* Returns how many of the tuples it took. */
+static int
 add_batch(BatchScanState *state, const HeapTupleHeader *tuples, int count)
 {
 	Batch *batch = state->evaluator->batch;
@@ -115,6 +116,11 @@ add_batch(BatchScanState *state, const HeapTupleHeader *tuples, int count)
 	RowGroups groups;
 
 	batch_start(batch, tuples, count);
+
+	/* One page can point to many large keys or sketches. */
+	if (state->key_count > 0)
+		batch_limit_external(batch, state->memory_limit / 4);
+	count = batch->live.count;
 	pages_look_ahead(&state->reader.lookahead);
 	filter_apply(state->filter, &batch->live);
 	InstrCountFiltered1(state, count - batch->live.count);
@@ -127,6 +133,7 @@ add_batch(BatchScanState *state, const HeapTupleHeader *tuples, int count)
 	}
 	evaluator_forget_row(state->evaluator);
 	MemoryContextSwitchTo(previous);
+	return count;
 }
 
 /* Adds batches until the groups are full or the table ends. */
@@ -157,12 +164,12 @@ fill_groups(BatchScanState *state)
 		int count = Min(state->page->count - state->page_position, state->batch_rows);
 		size_t used_before = used;
 
-		add_batch(state, state->page->tuples + state->page_position, count);
+		count = add_batch(state, state->page->tuples + state->page_position, count);
 		state->page_position += count;
 		used = state->group_memory->mem_allocated;
 		state->peak_memory = Max(state->peak_memory, used);
 
-		/* One page can point to many large keys or sketches. Take fewer rows while it does. */
+		/* Small rows can make large keys or sketches. Take fewer while they do. */
 		if (used > used_before + state->memory_limit / 4)
 			state->batch_rows = Max(count / 4, 1);
 		else
@@ -214,8 +221,8 @@ sort_all_groups(BatchScanState *state)
 		columns[i] = key->attnum;
 		operators[i] = lookup_type_cache(key->atttypid, TYPECACHE_LT_OPR)->lt_opr;
 
-		/* Any order will do, and this one is the quickest. */
-		collations[i] = OidIsValid(key->attcollation) ? C_COLLATION_OID : InvalidOid;
+		/* Any order will do, and this one is the quickest. Types other than text ignore it. */
+		collations[i] = C_COLLATION_OID;
 	}
 	state->sort = tuplesort_begin_heap(slot->tts_tupleDescriptor, state->key_count, columns,
 									   operators, collations, nulls_first, work_mem, NULL, 0);

@@ -394,6 +394,17 @@ def test_flushes_within_work_mem(db):
         db.execute("RESET work_mem")
 
 
+def test_keeps_to_work_mem_when_large_keys_follow_small_ones(db):
+    db.execute(
+        """INSERT INTO t SELECT i, 0, repeat(i::text, 50000) FROM generate_series(6001, 6060) i;
+           SET work_mem = '1MB'; SET hash_mem_multiplier = 1"""
+    )
+    query = f"SELECT md5(word), count(*), {SKETCH} FROM t WHERE id % 9 > 0 GROUP BY word"
+    assert len(checked(db, query)) == 7 + 53
+    peak = re.search(r"Peak Memory Usage: (\d+)", plan(db, query, "ANALYZE")).group(1)
+    assert int(peak) < 2 * 1024
+
+
 def test_frees_expanded_arrays_after_each_row(db):
     arrays = "SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'expanded array'"
     query = f"SELECT {SKETCH} FROM t WHERE cardinality(array_append('{{1}}', g)) > 0"
