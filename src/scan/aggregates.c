@@ -99,8 +99,8 @@ kind_of_aggregate(Oid aggregate)
 	return aggregate_kind(extension_function(transition));
 }
 
-static Expr *
-argument(const Aggref *aggref, int position)
+Expr *
+aggregate_argument(const Aggref *aggref, int position)
 {
 	return list_nth_node(TargetEntry, aggref->args, position)->expr;
 }
@@ -120,17 +120,17 @@ aggregate_recognise(Expr *expression, AggregateCall *call)
 		return false;
 	if (builtin_operation(aggref->aggfnoid) != OPERATION_NONE)
 	{
-		call->value = aggref->aggstar ? NULL : argument(aggref, 0);
+		call->value = aggref->aggstar ? NULL : aggregate_argument(aggref, 0);
 		return true;
 	}
 
 	call->kind = kind_of_aggregate(aggref->aggfnoid);
 	if (call->kind == NULL)
 		return false;
-	call->value = argument(aggref, call->kind->value_argument);
+	call->value = aggregate_argument(aggref, call->kind->value_argument);
 	call->state_size = sizeof(HlcSketch);
 	for (int i = 0; i < list_length(aggref->args); i++)
-		if (i != call->kind->value_argument && !IsA(argument(aggref, i), Const))
+		if (i != call->kind->value_argument && !IsA(aggregate_argument(aggref, i), Const))
 			return false;
 	return true;
 }
@@ -178,7 +178,7 @@ prepare_blank(Aggregate *aggregate)
 	for (int i = 0; i < count; i++)
 		if (i != call->kind->value_argument)
 		{
-			const Const *parameter = castNode(Const, argument(call->aggref, i));
+			const Const *parameter = castNode(Const, aggregate_argument(call->aggref, i));
 
 			arguments[i] = (NullableDatum){parameter->constvalue, parameter->constisnull};
 		}

@@ -24,6 +24,8 @@ typedef struct AggregateCall
 
 typedef struct Aggregate Aggregate;
 
+extern Expr *aggregate_argument(const Aggref *aggref, int position);
+
 /* Returns false for a call that the scan cannot compute. */
 extern bool aggregate_recognise(Expr *expression, AggregateCall *call);
 

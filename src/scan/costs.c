@@ -17,6 +17,8 @@
 #include "utils/spccache.h"
 #include "utils/timestamp.h"
 
+#include "pg/params.h"
+#include "pg/settings.h"
 #include "scan/aggregates.h"
 #include "scan/costs.h"
 #include "scan/filter.h"
@@ -42,10 +44,15 @@
 /* A set's table is about half full. */
 #define BYTES_PER_KEY (2 * sizeof(uint64))
 
-/* Dense sketches of the default parameters. */
-#define CLASSIC_BYTES 2048
-#define BITMAP_BYTES 4096
-#define COUNT_BYTES 16384
+/* A dense bitmap sketch has about this many bytes for each column, and any other has one. */
+#define BITMAP_COLUMN_BYTES 2
+
+/* About that of other systems' sketches, if the call names none. */
+#define FOREIGN_LOG2M 14
+
+/* Where an aggregate's parameters stand, counted from its value. */
+#define LOG2M_PLACE 1
+#define EXPTHRESH_PLACE 3
 
 bool
 input_is_too_small(const Path *cheapest_input)
@@ -183,6 +190,47 @@ aggregation_cost(const ScanWork *work)
 	return total;
 }
 
+/* A parameter as it is written. It may be out of range, which is no error until there is a row. */
+static double
+parameter_or(const AggregateCall *call, int place, double otherwise)
+{
+	place += call->kind->value_argument;
+	if (place >= list_length(call->aggref->args))
+		return otherwise;
+
+	const Const *value = castNode(Const, aggregate_argument(call->aggref, place));
+
+	return (double) (int64) sign_extend(value->constvalue, value->constlen);
+}
+
+/* About what one of our aggregates allocates for a group of this many rows. */
+static double
+sketch_bytes(const AggregateCall *call, double rows)
+{
+	const AggregateKind *kind = call->kind;
+
+	if (kind->input == INPUT_SKETCH)
+	{
+		HlcParams stored =
+			params_under_typmod(classic_params(NULL, 0), exprTypmod((Node *) call->value));
+
+		return fmin(exp2(stored.log2m), rows * KEYS_PER_SKETCH * BYTES_PER_KEY);
+	}
+
+	NullableDatum value_only = {0};
+	int usual_log2m =
+		kind == &foreign_aggregate ? FOREIGN_LOG2M : kind->params(&value_only, 1).log2m;
+	double dense = exp2(fmin(parameter_or(call, LOG2M_PLACE, usual_log2m), HLC_MAX_LOG2M)) *
+				   (kind->input == INPUT_VALUE ? BITMAP_COLUMN_BYTES : 1);
+	double expthresh =
+		kind == &add_aggregate ? parameter_or(call, EXPTHRESH_PLACE, default_expthresh) : -1;
+
+	/* Even where a few registers take less in memory, a flush may have to write them all. */
+	if (expthresh >= 0 && rows > expthresh)
+		return dense;
+	return rows > HLC_SET_INLINE_KEYS ? fmin(dense, rows * BYTES_PER_KEY) : 0;
+}
+
 /* About what a group takes once it has this many rows. */
 static double
 group_bytes(const ScanWork *work, double rows)
@@ -201,15 +249,8 @@ group_bytes(const ScanWork *work, double rows)
 	foreach (cell, work->calls)
 	{
 		const AggregateCall *call = lfirst(cell);
-		double dense = call->kind == &count_aggregate	 ? COUNT_BYTES
-					   : call->kind == &bitmap_aggregate ? BITMAP_BYTES
-														 : CLASSIC_BYTES;
 
-		bytes += (double) call->state_size;
-		if (call->kind != NULL && call->kind->input == INPUT_SKETCH)
-			bytes += Min(dense, rows * KEYS_PER_SKETCH * BYTES_PER_KEY);
-		else if (call->kind != NULL && rows > HLC_SET_INLINE_KEYS)
-			bytes += Min(dense, rows * BYTES_PER_KEY);
+		bytes += (double) call->state_size + (call->kind != NULL ? sketch_bytes(call, rows) : 0);
 	}
 	return bytes;
 }

@@ -176,6 +176,9 @@ fill_groups(BatchScanState *state)
 			state->batch_rows = Min(state->batch_rows * 2, (int) BATCH_MAX_ROWS);
 	}
 	InstrCountTuples2(state, 1);
+
+	/* Memory that groups reserve for rows to come would only bring the next flush nearer. */
+	state->evaluator->rows = 0;
 }
 
 /* Puts the next group in the scan slot, whose columns for the conditions stay NULL. */

@@ -20,7 +20,7 @@ typedef struct Evaluator
 	Batch *batch;
 	Lookahead *lookahead;
 	ExprContext *context;
-	double rows;   /* that the plan expects to pass WHERE */
+	double rows;   /* that the plan expects to pass WHERE; 0 after a flush */
 	double groups; /* that it expects of them */
 	List *calendars;
 } Evaluator;
@@ -75,8 +75,8 @@ operand_value(Operand *operand, int row, bool *is_null)
 }
 
 /*
- * Frees what work on a row has left, such as a detoasted value, or an expanded array in a context of
- * its own. Such work can be long.
+ * Frees what work on a row has left, such as a detoasted value, or an expanded array in a context
+ * of its own. Such work can be long.
  */
 static inline void
 evaluator_forget_row(Evaluator *evaluator)

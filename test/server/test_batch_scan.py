@@ -96,6 +96,19 @@ def test_declines_groups_that_do_not_fit_unless_they_come_in_order(db):
         checked(db, f"SELECT {SKETCH}, hll_agg(id) FROM {table} GROUP BY at::date, g", used)
 
 
+@pytest.mark.parametrize(
+    "sketch, used",
+    [
+        ("hll_add_agg(hll_hash_integer(id), 11, 5, 0)", True),
+        ("hll_add_agg(hll_hash_integer(id), 17, 5, 0)", False),
+        ("hll_add_agg(hll_hash_integer(id), 17)", True),
+    ],
+)
+def test_expects_groups_as_large_as_their_parameters_make_them(db, sketch, used):
+    db.execute("SET work_mem = '256kB'; SET hash_mem_multiplier = 1")
+    checked(db, f"SELECT {sketch} FROM t GROUP BY g", used)
+
+
 def test_declines_functions_that_only_have_our_names(db):
     db.execute(
         """CREATE SCHEMA other;
