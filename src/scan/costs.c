@@ -323,15 +323,20 @@ cost_batch_scan(Path *path, const ScanWork *work, List *keys, bool may_keep_toge
 						 aggregation.per_tuple * rows;
 
 	bool together = may_keep_together && fits;
+	bool unites = false;
 
 	path->total_cost = path->startup_cost;
 	foreach (cell, work->calls)
 	{
-		bool is_serialised = ((const AggregateCall *) lfirst(cell))->kind != NULL && !together;
+		const AggregateKind *kind = ((const AggregateCall *) lfirst(cell))->kind;
+		bool is_serialised = kind != NULL && !together;
 
 		path->total_cost += path->rows * cpu_operator_cost * (is_serialised ? SERIAL_OPERATORS : 1);
+		unites |= kind != NULL && kind->input == INPUT_SKETCH;
 	}
-	if (!fits && path->rows > rows / 2)
+
+	/* A union's time goes into its keys, and the Finalize step would take most of them again. */
+	if (!fits && (path->rows > rows / 2 || (unites && path->rows > 2 * groups)))
 		return SCAN_GAINS_NOTHING;
 	return together ? SCAN_KEEPS_GROUPS_TOGETHER : SCAN_REPEATS_GROUPS;
 }

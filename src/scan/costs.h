@@ -25,7 +25,7 @@ typedef enum ScanOutlook
 {
 	SCAN_KEEPS_GROUPS_TOGETHER, /* it may, and expects no flush */
 	SCAN_REPEATS_GROUPS,
-	SCAN_GAINS_NOTHING, /* it would flush most groups before their second row */
+	SCAN_GAINS_NOTHING, /* its flushes would cost more than it saves */
 } ScanOutlook;
 
 /* Sets the rows and costs of a scan of path->parent, whose columns `keys` refer to. */

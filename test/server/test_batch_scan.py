@@ -96,6 +96,16 @@ def test_declines_groups_that_do_not_fit_unless_they_come_in_order(db):
         checked(db, f"SELECT {SKETCH}, hll_agg(id) FROM {table} GROUP BY at::date, g", used)
 
 
+def test_declines_unions_that_it_would_flush_many_times(db):
+    db.execute(
+        """CREATE TABLE sketches AS SELECT id % 100 AS g, hll_empty() || hll_hash(id) AS s FROM t;
+           ANALYZE sketches; SET hash_mem_multiplier = 1"""
+    )
+    for work_mem, used in [("4MB", True), ("128kB", False)]:
+        db.execute(f"SET work_mem = '{work_mem}'")
+        checked(db, "SELECT hll_union_agg(s) FROM sketches GROUP BY g", used)
+
+
 @pytest.mark.parametrize(
     "sketch, used",
     [
