@@ -1,8 +1,7 @@
 /*
  * operand.c
  *		A column comes straight from the batch, and a truncation mostly from its calendar. All else
- *		goes through PostgreSQL's evaluator, for exactly the rows on which a stock plan would run
- *it.
+ *		goes through PostgreSQL's evaluator, and only for rows that a stock plan would give it.
  */
 #include "postgres.h"
 
