@@ -2,6 +2,7 @@
 
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -314,6 +315,22 @@ def test_serializable_sees_write_skew(db, connect):
         second.execute("COMMIT")
 
 
+def test_runs_again_for_a_row_that_was_updated_meanwhile(db, connect):
+    db.execute("CREATE TABLE totals AS SELECT 1 AS below, 0::int8 AS total")
+    update = f"""UPDATE totals SET total = (SELECT count(*) FROM t WHERE g < below
+                 HAVING {SKETCH} IS NOT NULL) RETURNING total"""
+    assert NODE in plan(db, update)
+    other = connect()
+    other.execute("BEGIN; UPDATE totals SET below = 3")
+    blocked = f"SELECT pg_blocking_pids({db.info.backend_pid}) <> '{{}}'"
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(outcome, db, update)
+        while not result.done() and outcome(other, blocked) == [(False,)]:
+            time.sleep(0.01)
+        other.execute("COMMIT")
+        assert result.result() == [(1500,)]
+
+
 def test_keeps_to_its_snapshot(db, connect):
     db.execute("VACUUM t")
     db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
@@ -434,6 +451,16 @@ def test_frees_expanded_arrays_after_each_row(db):
     assert NODE in plan(db, query)
     db.execute(f"BEGIN; DECLARE c CURSOR FOR {query}; FETCH 1 c")
     assert outcome(db, arrays) == [(0,)]
+
+
+def test_rescans_a_sort_of_flushed_groups(db):
+    inner = f"SELECT {SKETCH} FROM t WHERE g < n GROUP BY id % 2000 ORDER BY min(id) DESC LIMIT 1"
+    query = f"SELECT ({inner}) FROM generate_series(7, 9) n"
+    expected = stock_outcome(db, query)
+    db.execute(f"PREPARE query AS {query}; EXECUTE query; SET work_mem = '64kB'")
+    db.execute("SET hash_mem_multiplier = 1")
+    assert re.search(r"GroupAggregate.*Flushes: [1-9]", plan(db, "EXECUTE query", "ANALYZE"), re.S)
+    assert outcome(db, "EXECUTE query") == expected
 
 
 def test_counts_its_rows_in_the_table_statistics(db):
