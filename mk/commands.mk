@@ -3,7 +3,7 @@
 INSTALL_PACKAGES = PG_CONFIG='$(PG_CONFIG)' scripts/install-packages.sh
 PARALLEL = --no-print-directory --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: test demo lint
+.PHONY: test demo psql lint
 
 test:
 	@$(INSTALL_PACKAGES) build test $(CROSS_ARCHITECTURES)
@@ -14,6 +14,11 @@ demo:
 	@$(INSTALL_PACKAGES) build
 	@$(MAKE) $(PARALLEL) -s all
 	@$(RUN_PYTHON) -m scripts.demo
+
+psql:
+	@$(INSTALL_PACKAGES) build
+	@$(MAKE) $(PARALLEL) -s all
+	@$(WITH_SERVER) psql $(PSQL_ARGS)
 
 lint:
 	@$(INSTALL_PACKAGES) build test lint $(CROSS_ARCHITECTURES)

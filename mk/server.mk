@@ -5,16 +5,13 @@ SYSTEM_PYTHON = /usr/bin/python3
 RUN_PYTHON = PG_CONFIG='$(PG_CONFIG)' $(SYSTEM_PYTHON)
 WITH_SERVER = $(RUN_PYTHON) -m scripts.with_server
 
-.PHONY: regress server-test psql
+.PHONY: regress server-test
 
 regress: all
 	@$(WITH_SERVER) $(MAKE) -s installcheck || { cat regression.diffs; false; }
 
 server-test: all
 	@$(RUN_PYTHON) -m pytest $(PYTEST_ARGS)
-
-psql: all
-	@$(WITH_SERVER) psql $(PSQL_ARGS)
 
 # Keeps a server up until Ctrl-C or `make unserve`. Other shells reach it by `. build/server.env`.
 .PHONY: serve unserve reinstall
