@@ -251,6 +251,14 @@ class Generator:
         total = f"sum({self.column(['small', 'medium']) or 'id'})"
         return self.pick(["count(*)", "count(*)", f"count({self.column()})", extreme, total])
 
+    def source(self):
+        """The table, or a UNION ALL of it with a member that computes every column."""
+        if self.chance(0.85):
+            return "t"
+        plain = ", ".join(self.columns)
+        computed = ", ".join(f"coalesce({name}, {name})" for name in self.columns)
+        return f"(SELECT id, {plain} FROM t UNION ALL SELECT id + 1, {computed} FROM t) t"
+
     def query(self):
         def some(make, *counts):
             return [make() for _ in range(self.pick(counts))]
@@ -264,7 +272,7 @@ class Generator:
         columns = [shown for _, shown in keys] + [f"md5(({call})::text)" for call in aggregates]
         return " ".join(
             [
-                f"SELECT {', '.join(columns)} FROM t",
+                f"SELECT {', '.join(columns)} FROM {self.source()}",
                 f"WHERE {' AND '.join(conditions)}" if conditions else "",
                 f"GROUP BY {', '.join(key for key, _ in keys)}" if keys else "",
                 "HAVING count(*) > 2" if self.chance(0.1) else "",
