@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#define HLC_CACHE_LINE 64
+#define HLC_EACH_BYTE UINT64_C(0x0101010101010101)
+
 #define HLC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HLC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define HLC_LENGTH(array) (sizeof(array) / sizeof((array)[0]))

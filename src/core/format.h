@@ -133,6 +133,12 @@ hlc_schema2_params(HlcFormatId format, int log2m)
 					   .sparseon = true};
 }
 
+static inline HlcParams
+hlc_default_bitmap_params(void)
+{
+	return hlc_schema2_params(HLC_BITMAP, hlc_formats[HLC_BITMAP].default_log2m);
+}
+
 /* The highest level that a hash can reach: a register there is saturated. */
 extern int hlc_top_level(HlcParams params);
 

@@ -12,7 +12,6 @@
 #include "utils/memutils.h"
 
 #include "core/patch.h"
-#include "pg/count.h"
 #include "pg/datum.h"
 #include "pg/errors.h"
 #include "pg/keys.h"

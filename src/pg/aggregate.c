@@ -32,8 +32,7 @@ add_params(const NullableDatum *arguments, int count)
 static HlcParams
 agg_params(const NullableDatum *arguments, int count)
 {
-	return count > 1 ? bitmap_params(arguments[1])
-					 : hlc_schema2_params(HLC_BITMAP, hlc_formats[HLC_BITMAP].default_log2m);
+	return count > 1 ? bitmap_params(arguments[1]) : hlc_default_bitmap_params();
 }
 
 static HlcParams

@@ -60,16 +60,6 @@ check_confidence(double confidence)
 						errhint("Use a value above 0 and below 1, such as 0.95.")));
 }
 
-HlcView
-view_or_empty(NullableDatum sketch)
-{
-	if (!sketch.isnull)
-		return view_of_datum(sketch.value);
-	return (HlcView){.params =
-						 hlc_schema2_params(HLC_BITMAP, hlc_formats[HLC_BITMAP].default_log2m),
-					 .representation = HLC_EMPTY};
-}
-
 static double
 estimate_of_view(const HlcView *view, HlcEstimator estimator)
 {

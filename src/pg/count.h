@@ -5,11 +5,6 @@
 #ifndef HLL_COUNT_H
 #define HLL_COUNT_H
 
-#include "core/view.h"
-
-/* NULL has no parameters, so it stands for what hll_agg() builds by default, with no values. */
-extern HlcView view_or_empty(NullableDatum sketch);
-
 /* Rounds an estimate, or raises an error if it is infinite or beyond bigint. */
 extern int64 count_of_estimate(double estimate);
 

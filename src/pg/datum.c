@@ -29,6 +29,14 @@ view_of_datum(Datum datum)
 	return view;
 }
 
+HlcView
+view_or_empty(NullableDatum sketch)
+{
+	if (!sketch.isnull)
+		return view_of_datum(sketch.value);
+	return (HlcView){.params = hlc_default_bitmap_params(), .representation = HLC_EMPTY};
+}
+
 HlcSketch
 sketch_of_view(const HlcView *view)
 {

@@ -23,6 +23,9 @@ extern HlcStatus open_bytes(HlcView *view, const bytea *bytes);
 /* The view lasts as long as the datum and the current memory context. */
 extern HlcView view_of_datum(Datum datum);
 
+/* NULL has no parameters, so it stands for what hll_agg() builds by default, with no values. */
+extern HlcView view_or_empty(NullableDatum sketch);
+
 /* A sketch in the current memory context. */
 extern HlcSketch sketch_of_view(const HlcView *view);
 

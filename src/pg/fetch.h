@@ -7,9 +7,8 @@
 
 #include "access/heaptoast.h"
 
+#include "core/bytes.h"
 #include "pg/compat.h"
-
-#define CACHE_LINE_BYTES 64
 
 /* As pg_detoast_datum(), for a value that is compressed or external. */
 extern bytea *fetch_toasted(bytea *toasted);
@@ -31,11 +30,11 @@ bytes_of_datum(Datum datum)
 static pg_attribute_always_inline void
 prefetch_next_rows(const bytea *value)
 {
-	uintptr_t start = (uintptr_t) value - CACHE_LINE_BYTES;
+	uintptr_t start = (uintptr_t) value - HLC_CACHE_LINE;
 	size_t size = VARSIZE_ANY(value);
 
-	for (size_t offset = 0; size <= TOAST_TUPLE_THRESHOLD && offset < size + CACHE_LINE_BYTES;
-		 offset += CACHE_LINE_BYTES)
+	for (size_t offset = 0; size <= TOAST_TUPLE_THRESHOLD && offset < size + HLC_CACHE_LINE;
+		 offset += HLC_CACHE_LINE)
 	{
 		__builtin_prefetch((const void *) (start - offset));
 		__builtin_prefetch((const void *) (start + BLCKSZ + offset), 0, 2);

@@ -27,7 +27,7 @@ prefetch_lines(Lookahead *lookahead, int count)
 
 	for (; count > 0 && next > lookahead->end; count--)
 	{
-		next -= CACHE_LINE_BYTES;
+		next -= HLC_CACHE_LINE;
 		__builtin_prefetch(next);
 	}
 	lookahead->next = next;
@@ -53,7 +53,7 @@ static void
 fetch_page(PageRows *rows, TableScanDesc scan, Lookahead *lookahead)
 {
 	/* These arrive while the heap looks for its next buffer. */
-	prefetch_lines(lookahead, BLCKSZ / CACHE_LINE_BYTES);
+	prefetch_lines(lookahead, BLCKSZ / HLC_CACHE_LINE);
 
 	HeapScanDesc heap = (HeapScanDesc) scan;
 	HeapTuple first = heap_getnext(scan, ForwardScanDirection);
@@ -74,7 +74,7 @@ fetch_page(PageRows *rows, TableScanDesc scan, Lookahead *lookahead)
 	int count = (int) heap->rs_ntuples;
 
 	/* The page after it is often in the next buffer, and the heap will start on its item array. */
-	for (int at = 0; at < ((PageHeader) page)->pd_lower; at += CACHE_LINE_BYTES)
+	for (int at = 0; at < ((PageHeader) page)->pd_lower; at += HLC_CACHE_LINE)
 		__builtin_prefetch(page + BLCKSZ + at);
 
 	Assert(heap->rs_cindex == 0);

@@ -117,7 +117,7 @@ set_bits(uint8_t *bytes, const uint32_t *positions, size_t count)
 HLC_AVX2 static void
 paint_bytes(uint8_t *target, const uint8_t *bytes, size_t size, uint8_t value)
 {
-	__m256i spread = _mm256_setr_epi64x(0, EACH_BYTE, 2 * EACH_BYTE, 3 * EACH_BYTE);
+	__m256i spread = _mm256_setr_epi64x(0, HLC_EACH_BYTE, 2 * HLC_EACH_BYTE, 3 * HLC_EACH_BYTE);
 	__m256i own_bit = _mm256_set1_epi64x((long long) BIT_OF_EACH_BYTE);
 	size_t i = 0;
 

@@ -166,7 +166,7 @@ split_gaps(uint32_t *stops, const uint32_t *positions, uint8_t *stream, const Hl
 	}
 
 	HlcBitWriter writer = hlc_bit_writer(stream, list->remainder_bit);
-	uint64_t mask = ((1U << width) - 1) * EACH_BYTE;
+	uint64_t mask = ((1U << width) - 1) * HLC_EACH_BYTE;
 	__m512i previous = splat(list->origin - 1);
 	__m512i bare_stops = _mm512_add_epi32(LANES, splat(list->quotient_bit));
 

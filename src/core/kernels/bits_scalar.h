@@ -7,7 +7,6 @@
 
 #include "core/kernels/bits.h"
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 #define BIT_OF_EACH_BYTE UINT64_C(0x8040201008040201)
 
 HLC_ALWAYS_INLINE size_t
@@ -70,9 +69,9 @@ typedef void ListByte(uint32_t *positions, uint8_t byte, uint32_t base);
 HLC_ALWAYS_INLINE uint64_t
 running_popcounts(uint64_t word)
 {
-	word -= word >> 1 & 0x55 * EACH_BYTE;
-	word = (word & 0x33 * EACH_BYTE) + (word >> 2 & 0x33 * EACH_BYTE);
-	return ((word + (word >> 4)) & 0x0F * EACH_BYTE) * EACH_BYTE;
+	word -= word >> 1 & 0x55 * HLC_EACH_BYTE;
+	word = (word & 0x33 * HLC_EACH_BYTE) + (word >> 2 & 0x33 * HLC_EACH_BYTE);
+	return ((word + (word >> 4)) & 0x0F * HLC_EACH_BYTE) * HLC_EACH_BYTE;
 }
 
 /* A list kernel with no branch for each bit, unless bits are rare. */
@@ -131,11 +130,11 @@ scalar_paint(uint8_t *target, const uint8_t *bytes, size_t size, uint8_t value)
 {
 	for (size_t i = 0; i < size; i++)
 	{
-		uint64_t bits = bytes[i] * EACH_BYTE & BIT_OF_EACH_BYTE;
-		uint64_t mask = ((bits + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE) * 0xFF;
+		uint64_t bits = bytes[i] * HLC_EACH_BYTE & BIT_OF_EACH_BYTE;
+		uint64_t mask = ((bits + 0x7F * HLC_EACH_BYTE) >> 7 & HLC_EACH_BYTE) * 0xFF;
 
 		hlc_store_le64(target + 8 * i,
-					   (hlc_load_le64(target + 8 * i) & ~mask) | (value * EACH_BYTE & mask));
+					   (hlc_load_le64(target + 8 * i) & ~mask) | (value * HLC_EACH_BYTE & mask));
 	}
 }
 

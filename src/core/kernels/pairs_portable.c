@@ -5,7 +5,6 @@
 #include "core/kernels/pairs.h"
 
 #define TARGET
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 typedef uint64_t Lanes;
 
@@ -31,9 +30,9 @@ at_least(uint8_t *plane, const uint8_t *registers, size_t size, uint8_t level)
 		uint64_t word = hlc_load_le64(registers + 8 * i);
 
 		/* A level is under 128, so a byte's top bit survives the subtraction if it is as high. */
-		uint64_t tops = ((word | EACH_BYTE << 7) - EACH_BYTE * level) | word;
+		uint64_t tops = ((word | HLC_EACH_BYTE << 7) - HLC_EACH_BYTE * level) | word;
 
-		plane[i] = (uint8_t) ((tops >> 7 & EACH_BYTE) * UINT64_C(0x0102040810204080) >> 56);
+		plane[i] = (uint8_t) ((tops >> 7 & HLC_EACH_BYTE) * UINT64_C(0x0102040810204080) >> 56);
 	}
 }
 

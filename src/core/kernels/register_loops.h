@@ -27,7 +27,6 @@
 
 /* Stored bytes are often cold. This much is asked for at once; the CPU follows a longer array. */
 #define PREFETCH_SIZE 1536
-#define CACHE_LINE 64
 
 /* Compiles `loop` apart for plain bytes, which need no unpacking, and for the default width. */
 #define BY_WIDTH(width, loop, ...)                                                                 \
@@ -59,7 +58,7 @@ start_reading(const uint8_t *packed, size_t count, int width, BitOrder order)
 {
 	size_t size = hlc_bytes_for_bits(count * (size_t) width);
 
-	for (size_t line = CACHE_LINE; line < HLC_MIN(size, PREFETCH_SIZE); line += CACHE_LINE)
+	for (size_t line = HLC_CACHE_LINE; line < HLC_MIN(size, PREFETCH_SIZE); line += HLC_CACHE_LINE)
 		__builtin_prefetch(packed + line);
 	return (Reader){unpacker(width, order), packed, size, count, width, 0, 0};
 }

@@ -10,7 +10,6 @@
 /* TARGET is the function attribute of the including file's instruction set. */
 #define PRIMITIVE HLC_ALWAYS_INLINE TARGET
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 #define ASCENDING_BYTES UINT64_C(0x0706050403020100)
 #define DESCENDING_BYTES UINT64_C(0x0001020304050607)
 

@@ -44,7 +44,7 @@ filled_bytes(int half, int width, BitOrder order)
 {
 	uint64_t first = (order == MSB_FIRST ? DESCENDING_BYTES >> (64 - 8 * width) : ASCENDING_BYTES) &
 					 UINT64_MAX >> (64 - 8 * width);
-	uint64_t second = first + 8 * EACH_BYTE;
+	uint64_t second = first + 8 * HLC_EACH_BYTE;
 
 	return half == 0 ? first | second << 8 * width : second >> (64 - 8 * width);
 }

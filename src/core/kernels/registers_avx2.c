@@ -146,7 +146,7 @@ PRIMITIVE Vector
 reverse_each_word(Vector vector)
 {
 	return _mm256_shuffle_epi8(vector,
-							   each_half(DESCENDING_BYTES, DESCENDING_BYTES + 8 * EACH_BYTE));
+							   each_half(DESCENDING_BYTES, DESCENDING_BYTES + 8 * HLC_EACH_BYTE));
 }
 
 PRIMITIVE void

@@ -48,8 +48,9 @@ store_first(uint8_t *bytes, Vector vector, size_t size)
 PRIMITIVE Vector
 word_numbers(void)
 {
-	return _mm512_set_epi64(7 * EACH_BYTE, 6 * EACH_BYTE, 5 * EACH_BYTE, 4 * EACH_BYTE,
-							3 * EACH_BYTE, 2 * EACH_BYTE, EACH_BYTE, 0);
+	return _mm512_set_epi64(7 * HLC_EACH_BYTE, 6 * HLC_EACH_BYTE, 5 * HLC_EACH_BYTE,
+							4 * HLC_EACH_BYTE, 3 * HLC_EACH_BYTE, 2 * HLC_EACH_BYTE, HLC_EACH_BYTE,
+							0);
 }
 
 PRIMITIVE Vector
@@ -81,7 +82,7 @@ unpacker(int width, BitOrder order)
 	Vector first_bytes = _mm512_mullo_epi16(word_numbers(), _mm512_set1_epi16((short) width));
 
 	return (Unpacker){_mm512_add_epi8(first_bytes, each_word(in_order)),
-					  each_word(in_order * (uint64_t) width + unused_bits * EACH_BYTE),
+					  each_word(in_order * (uint64_t) width + unused_bits * HLC_EACH_BYTE),
 					  _mm512_set1_epi8((char) ((1 << width) - 1))};
 }
 
@@ -110,7 +111,7 @@ packer(int width, BitOrder order)
 
 	return (Packer){_mm512_set1_epi16((short) (1 << 8 | 1 << width)),
 					_mm512_set1_epi32(1 << 16 | 1 << 2 * width), each_word(1U << 4 * width),
-					filled * EACH_BYTE, order};
+					filled * HLC_EACH_BYTE, order};
 }
 
 PRIMITIVE Vector

@@ -49,7 +49,7 @@ typedef struct Unpacker
 PRIMITIVE Unpacker
 unpacker(int width, BitOrder order)
 {
-	Vector fields = from_words(ASCENDING_BYTES, ASCENDING_BYTES + 8 * EACH_BYTE);
+	Vector fields = from_words(ASCENDING_BYTES, ASCENDING_BYTES + 8 * HLC_EACH_BYTE);
 	Vector lowest_bits =
 		vmlaq_u8(each_byte(order == MSB_FIRST ? width - 1 : 0), fields, each_byte(width));
 	Vector bytes = vshrq_n_u8(lowest_bits, 3);

@@ -7,7 +7,7 @@
 #define TARGET
 #define LANES 8
 
-#define HIGH_BITS (0x80 * EACH_BYTE)
+#define HIGH_BITS (0x80 * HLC_EACH_BYTE)
 
 /* Lane 0 is the least significant byte. */
 typedef uint64_t Vector;
@@ -100,7 +100,7 @@ widen_high_bits(Vector vector)
 PRIMITIVE Vector
 at_least(Vector vector, int limit)
 {
-	return ((vector | HIGH_BITS) - (uint64_t) limit * EACH_BYTE) | vector;
+	return ((vector | HIGH_BITS) - (uint64_t) limit * HLC_EACH_BYTE) | vector;
 }
 
 PRIMITIVE Vector
@@ -128,7 +128,7 @@ keep_below(Vector vector, int limit)
 PRIMITIVE Vector
 reduce_by(Vector vector, int amount)
 {
-	Vector amounts = (uint64_t) amount * EACH_BYTE;
+	Vector amounts = (uint64_t) amount * HLC_EACH_BYTE;
 
 	return max_lanes(vector, amounts) - amounts;
 }
@@ -136,14 +136,14 @@ reduce_by(Vector vector, int amount)
 PRIMITIVE Vector
 one_if_nonzero(Vector vector)
 {
-	return at_least(vector, 1) >> 7 & EACH_BYTE;
+	return at_least(vector, 1) >> 7 & HLC_EACH_BYTE;
 }
 
 /* Both multiplications collect the lanes in the top byte. */
 PRIMITIVE uint32_t
 count_lanes(Vector vector)
 {
-	return (uint32_t) (one_if_nonzero(vector) * EACH_BYTE >> 56);
+	return (uint32_t) (one_if_nonzero(vector) * HLC_EACH_BYTE >> 56);
 }
 
 PRIMITIVE uint64_t
