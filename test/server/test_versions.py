@@ -1,12 +1,16 @@
 """Released versions: their scripts, their catalogs on this library, and the update from each."""
 
+import base64
 import json
 import re
+import zlib
 
 import psycopg
 import pytest
 from catalog import DECOYS, describe_extension
-from release_golden import GOLDEN, answer, hashes, read
+from index_support import checked
+from release_golden import GOLDEN, answer, build_index, hashes, read
+from samples import REPRESENTATIONS
 
 from scripts.cluster import REPOSITORY, Prefix, Server
 
@@ -24,6 +28,12 @@ PARALLEL = """
 def golden_of(release):
     """What that release itself recorded."""
     return json.loads((GOLDEN / f"release-{release}.json").read_text())
+
+
+def types_of(release):
+    """Each type's sketches and readings."""
+    golden = golden_of(release)
+    return {"hll": golden, **golden.get("companions", {})}
 
 
 def go_back(db, release):
@@ -93,22 +103,50 @@ def test_released_catalog_gives_its_answers_before_and_after_the_update(db, rele
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_released_sketches_are_read_as_they_were(db, release):
-    golden = golden_of(release)
-    sketches = list(golden["sketches"].values())
-    assert read(db, sketches, golden["reading"]) == golden["readings"]
-    assert [s for (s,) in db.execute("SELECT s FROM stored ORDER BY id")] == sketches
+    for type_name, golden in types_of(release).items():
+        sketches = list(golden["sketches"].values())
+        assert read(db, type_name, sketches, golden["reading"]) == golden["readings"]
+        assert [s for (s,) in db.execute("SELECT s FROM stored ORDER BY id")] == sketches
 
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_released_sketches_are_written_as_they_were(db, release):
-    sketches = golden_of(release)["sketches"]
-    assert {build: db.execute(build).fetchone()[0] for build in sketches} == sketches
+    for golden in types_of(release).values():
+        sketches = golden["sketches"]
+        assert {build: db.execute(build).fetchone()[0] for build in sketches} == sketches
 
 
 def test_golden_sketches_cover_every_format_and_representation_of_3_0():
     found = {(name, representation) for name, representation, *_ in golden_of("3.0")["readings"]}
     assert len({name for name, _ in found}) == 7
     assert len(found) == 5 + 3 + 5 * 3
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.keys() - {"3.0"}))
+def test_golden_sketches_cover_every_type_of_later_releases(release):
+    types = types_of(release)
+    found = {(name, representation) for name, representation, *_ in types["hll"]["readings"]}
+    assert found == {(name, each) for name, names in REPRESENTATIONS.items() for each in names}
+    for name in ("hll_freq", "hll_bloom"):
+        assert {json.loads(info)["exact"] for info, *_ in types[name]["readings"]} == {True, False}
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.keys() - {"3.0"}))
+def test_released_index_file_is_read_and_extended(start_server, release):
+    golden = golden_of(release)["index"]
+    server = start_server({"ignore_checksum_failure": "on"})
+    with server.create_database("indexed") as db:
+        file = build_index(server, db, golden["statements"])
+    server.stop()
+    file.write_bytes(zlib.decompress(base64.b64decode(golden["file"])))
+    server.start()
+    with server.connect("indexed") as db:
+        for query, pages in golden["pages_summarised"].items():
+            assert checked(db, query) == pages > 0
+        db.execute("INSERT INTO visits TABLE visits")
+        db.execute("VACUUM visits")
+        for query, pages in golden["pages_summarised"].items():
+            assert checked(db, query) > pages
 
 
 @pytest.mark.parametrize("release", RELEASES)
