@@ -266,6 +266,11 @@ def test_an_expression_sees_no_row_that_its_guard_rejected(rows, key):
     assert len(checked(rows, each_row([key]))) == 700
 
 
+def test_a_when_calls_a_function_without_arguments(rows):
+    keys = ["CASE date_a WHEN now() THEN 0 ELSE id END", "CASE text_a WHEN version() THEN id END"]
+    assert len(checked(rows, each_row(keys))) == 700
+
+
 def test_large_results_do_without_a_vector(rows):
     large = "repeat(text_a, id % 3 * 400)"
     keys = [f"md5({large})", f"{large} = ''", f"{large} IS NULL", f"length(coalesce({large}, 'x'))"]
@@ -283,6 +288,34 @@ def test_a_rescan_takes_new_parameters(rows):
                (SELECT left(text_a, n), (date_a + n)::text AS day, approx_count_distinct(id)
                 FROM t WHERE int4_a IN (n, 7) OR id < n * 50 GROUP BY 1, 2) groups"""
     assert len({row[0] for row in checked(rows, query)}) == 5
+
+
+def test_a_rescan_takes_new_settings(rows):
+    query = """SELECT c.ids FROM generate_series(1, 2) n, LATERAL
+               (SELECT approx_count_distinct(id) FILTER (WHERE id <= current_setting('a.b')::int)
+                FROM (SELECT id FROM t WHERE id <> -n OFFSET 0) s) c (ids)"""
+    rows.execute("SET cpu_operator_cost = 10")
+    assert NODE in plan(rows, query)
+    with rows.transaction():
+        rows.execute(f"DECLARE counts CURSOR FOR {query}")
+        for most in (3, 5):
+            rows.execute(f"SET a.b = {most}")
+            assert rows.execute("FETCH counts").fetchall() == [(most,)]
+
+
+def test_memory_does_not_grow_with_rescans(rows):
+    """PostgreSQL keeps the hash table of a long IN list until the query ends."""
+    members = ", ".join(map(str, range(500)))
+    rows.execute(
+        """CREATE FUNCTION memory() RETURNS numeric LANGUAGE sql
+           AS 'SELECT sum(used_bytes) FROM pg_backend_memory_contexts'"""
+    )
+    query = f"""SELECT memory(), ids FROM generate_series(1, 200) n, LATERAL
+                (SELECT approx_count_distinct(id) FILTER (WHERE id::numeric IN ({members}))
+                 FROM t WHERE id <= n) c (ids)"""
+    assert NODE in plan(rows, query)
+    used = [size for size, _ in rows.execute(query)]
+    assert used[-1] - used[100] < 100_000
 
 
 def test_subqueries_go_to_postgresql(rows):

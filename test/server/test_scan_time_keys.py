@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from scan_support import FAVOUR_SCAN, checked
+from scan_support import FAVOUR_SCAN, checked, outcome
 
 # Each zone with moments, in UTC, at which its clocks changed or that are otherwise special there.
 ZONES = {
@@ -170,6 +170,15 @@ def test_comparisons_across_types(db, zone):
             for operator in ("<", "<=", "=", "<>", ">=", ">")
         )
         assert isinstance(checked(db, f"SELECT hll_agg(id), {counts} FROM moments"), list)
+
+
+def test_a_zone_that_counts_leap_seconds(db):
+    """A session cannot be in such a zone, but AT TIME ZONE takes one."""
+    if outcome(db, "SELECT now() AT TIME ZONE 'right/UTC'") == "22023":
+        pytest.skip("this system has no zones with leap seconds")
+    create_moments(db, "UTC")
+    for key in ("date(z AT TIME ZONE 'right/UTC')", "date_trunc('hour', z, 'right/Europe/Paris')"):
+        assert isinstance(checked(db, groups_of(key)), list)
 
 
 def test_an_integer_overflows_in_the_middle_of_a_span(db):

@@ -40,6 +40,8 @@ holds_placeholder(Node *node, void *context)
 static Node *
 fill_placeholder(Node *node, void *subject)
 {
+	if (node == NULL)
+		return NULL;
 	if (IsA(node, CaseTestExpr))
 		return subject;
 	if (IsA(node, List) || IsA(node, OpExpr) || IsA(node, FuncExpr) || IsA(node, RelabelType))

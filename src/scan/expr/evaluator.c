@@ -46,8 +46,8 @@ evaluator_create(PlanState *node, Batch *batch)
 	return evaluator;
 }
 
-static void
-start_scan(Evaluator *evaluator)
+void
+evaluator_rescan(Evaluator *evaluator)
 {
 	MemoryContextReset(evaluator->scan_memory);
 	evaluator->scan_number++;
@@ -62,17 +62,10 @@ evaluator_start_batch(Evaluator *evaluator)
 {
 	/* A session can move to another time zone between two fetches from a cursor. */
 	if (evaluator->zone != session_timezone)
-		start_scan(evaluator);
+		evaluator_rescan(evaluator);
 	MemoryContextReset(evaluator->batch_memory);
 	evaluator->batch_number++;
 	evaluator->batch_bytes = 0;
-}
-
-void
-evaluator_rescan(Evaluator *evaluator)
-{
-	if (evaluator->has_parameters)
-		start_scan(evaluator);
 }
 
 static Node *
@@ -91,37 +84,14 @@ check_privileges(Expr *expression)
 		(void) ExecInitExpr((Expr *) without_subplans((Node *) expression, NULL), NULL);
 }
 
-static bool
-holds_changing_parameter(Node *node, void *context)
-{
-	return node != NULL && ((IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC) ||
-							expression_tree_walker(node, holds_changing_parameter, context));
-}
-
 void
 evaluator_admit(Evaluator *evaluator, Expr *expression)
 {
 	ListCell *cell;
 
 	check_privileges(expression);
-	evaluator->has_parameters |= holds_changing_parameter((Node *) expression, NULL);
 	foreach (cell, columns_of(expression))
 		(void) batch_want_column(evaluator->batch, lfirst_node(Var, cell)->varattno);
-}
-
-/* Privileges are those of whoever started the query, though another may fetch from its cursor. */
-static void
-build_program(Program *program)
-{
-	MemoryContext previous = MemoryContextSwitchTo(program->evaluator->scan_memory);
-	Oid user;
-	int security;
-
-	GetUserIdAndSecContext(&user, &security);
-	SetUserIdAndSecContext(program->evaluator->user, security | SECURITY_LOCAL_USERID_CHANGE);
-	program->state = ExecInitExpr(program->expression, NULL);
-	SetUserIdAndSecContext(user, security);
-	MemoryContextSwitchTo(previous);
 }
 
 Const *
@@ -194,6 +164,35 @@ program_load(const Program *program)
 		batch_extract(program->evaluator->batch, lfirst_node(Var, cell)->varattno);
 }
 
+/*
+ * A state is built once for the query, not for each scan, since running it can take memory that
+ * lasts as long as the query: the hash table of a long IN list does.
+ */
+static ExprState *
+state_of(Evaluator *evaluator, Expr *expression)
+{
+	Program *built = find_equal(evaluator->programs, expression);
+
+	if (built != NULL)
+		return built->state;
+
+	MemoryContext previous = MemoryContextSwitchTo(evaluator->context->ecxt_per_query_memory);
+	Oid user;
+	int security;
+
+	built = palloc(sizeof(Program));
+	*built = (Program){evaluator, copyObject(expression)};
+
+	/* Privileges are those of whoever started the query, though another may fetch its rows. */
+	GetUserIdAndSecContext(&user, &security);
+	SetUserIdAndSecContext(evaluator->user, security | SECURITY_LOCAL_USERID_CHANGE);
+	built->state = ExecInitExpr(built->expression, NULL);
+	SetUserIdAndSecContext(user, security);
+	evaluator->programs = lappend(evaluator->programs, built);
+	MemoryContextSwitchTo(previous);
+	return built->state;
+}
+
 Datum
 program_run(Program *program, int row, bool *is_null)
 {
@@ -202,7 +201,7 @@ program_run(Program *program, int row, bool *is_null)
 	ListCell *cell;
 
 	if (unlikely(program->state == NULL))
-		build_program(program);
+		program->state = state_of(evaluator, program->expression);
 	foreach (cell, program->columns)
 	{
 		int index = lfirst_node(Var, cell)->varattno - 1;

@@ -29,7 +29,7 @@ typedef struct Evaluator
 	Batch *batch;
 	ExprContext *context; /* its per-tuple memory is for work on one row */
 	Oid user;			  /* who started the query */
-	bool has_parameters;  /* that a rescan can change */
+	List *programs;		  /* each that has run, with its state */
 	Shareable operands;
 	Shareable tests;
 
@@ -61,7 +61,7 @@ extern Evaluator *evaluator_create(PlanState *node, Batch *batch);
 /* Call before each batch, and whenever its columns change. It frees the results of the last one. */
 extern void evaluator_start_batch(Evaluator *evaluator);
 
-/* Call when parameters may have changed. */
+/* Forgets the values of parameters and stable functions, and all that was worked out from them. */
 extern void evaluator_rescan(Evaluator *evaluator);
 
 /* Checks EXECUTE on the functions of an expression that is then worked out in another way. */

@@ -424,7 +424,6 @@ test_apply(Test *test, Selection *selection)
 	if (test->scan_number != evaluator->scan_number && !test->is_opaque)
 	{
 		test->scan_number = evaluator->scan_number;
-		test->program.state = NULL;
 		test->kind = TEST_UNPLANNED;
 	}
 	if (test->kind == TEST_UNPLANNED ||

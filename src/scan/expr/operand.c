@@ -181,7 +181,6 @@ catch_up(Operand *operand)
 	if (operand->scan_number != evaluator->scan_number && !operand->is_opaque)
 	{
 		operand->scan_number = evaluator->scan_number;
-		operand->program.state = NULL;
 		operand->method = 0;
 		operand->state = NULL;
 		operand->vector = results;

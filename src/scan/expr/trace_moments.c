@@ -94,7 +94,9 @@ interval_argument(const Tracer *tracer, const Link *link, int place)
 	return interval;
 }
 
-/* As in AT TIME ZONE, an abbreviation comes before a name. NULL for one whose meaning has varied.
+/*
+ * As in AT TIME ZONE, an abbreviation comes before a name. NULL for an abbreviation whose meaning
+ * has varied, and for a zone that counts leap seconds, whose clocks its offsets do not tell.
  */
 static pg_tz *
 zone_argument(const Tracer *tracer, const Link *link, int place)
@@ -111,7 +113,8 @@ zone_argument(const Tracer *tracer, const Link *link, int place)
 	decode_zone_abbreviation(in_lower_case(name), &kind, &offset, &zone);
 	if (kind == TZ || kind == DTZ)
 		return pg_tzset_offset(-offset);
-	return kind == UNKNOWN_FIELD ? pg_tzset(name) : NULL;
+	zone = kind == UNKNOWN_FIELD ? pg_tzset(name) : NULL;
+	return zone != NULL && pg_tz_acceptable(zone) ? zone : NULL;
 }
 
 /* The DTK_ code of the unit that is the first argument, or -1. */
