@@ -59,6 +59,15 @@ def connect(server, db):
 
 
 @pytest.fixture
+def reader(db):
+    """A role with no privileges yet."""
+    name = f"reader_of_{db.info.dbname}"
+    db.execute(f"CREATE ROLE {name}")
+    yield name
+    db.execute(f"RESET ROLE; DROP OWNED BY {name}; DROP ROLE {name}")
+
+
+@pytest.fixture
 def start_server(prefix):
     """Starts servers for this test alone: start_server(settings), start_server(primary=other)."""
     with ExitStack() as stack:

@@ -60,6 +60,10 @@ def pages_with_rows(db):
     return value(db, "SELECT count(DISTINCT (ctid::text::point)[0]) FROM events")
 
 
+def covered(db, index="sketches"):
+    return value(db, "SELECT sum(summarised_pages) FROM hll_index_status(%s)", index)
+
+
 def vacuum(db, options="INDEX_CLEANUP on", table="events"):
     db.execute(f"VACUUM ({options}) {table}")
 

@@ -46,15 +46,6 @@ def shared_db(server):
         yield favour_scan(connection)
 
 
-@pytest.fixture
-def reader(db):
-    """A role with no privileges yet."""
-    name = f"reader_of_{db.info.dbname}"
-    db.execute(f"CREATE ROLE {name}")
-    yield name
-    db.execute(f"RESET ROLE; DROP OWNED BY {name}; DROP ROLE {name}")
-
-
 def test_is_chosen_for_the_first_query_of_a_connection_at_default_costs(db, connect):
     assert NODE in plan(connect(), "SELECT approx_count_distinct(word) FROM t")
 

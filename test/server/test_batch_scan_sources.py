@@ -75,22 +75,13 @@ def source(request, db):
     return SOURCES[request.param]
 
 
-@pytest.fixture
-def reader(db):
-    """A role that may read only `facts` and `digits`."""
-    name = f"reader_of_{db.info.dbname}"
-    db.execute(f"CREATE ROLE {name}; GRANT SELECT ON facts, digits TO {name}")
-    yield name
-    db.execute(f"RESET ROLE; DROP OWNED BY {name}; DROP ROLE {name}")
-
-
 def test_no_expression_sees_a_row_that_a_policy_hides(db, source, reader):
     db.execute(
         f"""ALTER TABLE {source.table} ENABLE ROW LEVEL SECURITY;
             CREATE POLICY few ON {source.table} USING (secret % 5 = 1);
             CREATE FUNCTION is_allowed(secret int) RETURNS bool IMMUTABLE PARALLEL SAFE COST 0.0001
                 LANGUAGE plpgsql AS 'BEGIN RETURN 1 / (secret % 5 = 1)::int = 1; END';
-            GRANT SELECT ON {source.table} TO {reader}; SET ROLE {reader}"""
+            GRANT SELECT ON {source.table}, facts, digits TO {reader}; SET ROLE {reader}"""
     )
     for query in [
         source.query(condition="is_allowed(secret)"),
@@ -108,6 +99,7 @@ def test_a_cached_plan_follows_the_role_and_its_privileges(db, source, reader):
         db.execute("RESET ROLE")
         return result if result == DENIED else result[0][0] // source.copies
 
+    db.execute(f"GRANT SELECT ON facts, digits TO {reader}")
     db.execute(f"PREPARE query AS {source.query(condition='secret > 0')}")
     assert source.shown in plan(db, "EXECUTE query")
     assert count(reader) == DENIED
@@ -135,7 +127,7 @@ def test_a_cached_plan_follows_the_role_and_its_privileges(db, source, reader):
 )
 def test_needs_the_right_to_call_what_a_stock_plan_calls(db, reader, function, query):
     db.execute(
-        f"""{FAVOUR_SCAN}; GRANT SELECT ON t TO {reader}; SET ROLE {reader};
+        f"""{FAVOUR_SCAN}; GRANT SELECT ON t, digits TO {reader}; SET ROLE {reader};
             PREPARE query AS {query}"""
     )
     assert NODE in plan(db, "EXECUTE query")

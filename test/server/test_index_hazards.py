@@ -505,54 +505,47 @@ def test_old_snapshot_threshold(start_server, prefix):
         assert checked(db) == 0
 
 
-@pytest.fixture
-def guest(db):
-    name = f"guest_{db.info.dbname}"
-    db.execute(f"CREATE ROLE {name}")
-    return name
-
-
-def test_row_level_security(db, guest):
+def test_row_level_security(db, reader):
     full = create_events(db)
     db.execute(
-        f"""GRANT SELECT ON events TO {guest};
+        f"""GRANT SELECT ON events TO {reader};
             ALTER TABLE events ENABLE ROW LEVEL SECURITY;
             CREATE POLICY visible ON events USING (kind = 'view' AND at >= '2025-01-03');
             CREATE FUNCTION leak(kind text) RETURNS boolean STABLE COST 0.001 LANGUAGE plpgsql
                 AS $$ BEGIN RAISE NOTICE '%', kind; RETURN true; END $$;
-            SET ROLE {guest}"""
+            SET ROLE {reader}"""
     )
     seen = set()
     db.add_notice_handler(lambda notice: seen.add(notice.message_primary))
     assert checked(db, DAILY.replace("GROUP BY", "WHERE leak(kind) GROUP BY")) == full
     assert seen == {"view"}
-    db.execute(f"RESET ROLE; ALTER POLICY visible ON events USING (id % 2 = 0); SET ROLE {guest}")
+    db.execute(f"RESET ROLE; ALTER POLICY visible ON events USING (id % 2 = 0); SET ROLE {reader}")
     assert checked(db) == 0
 
 
-def test_privileges(db, guest):
+def test_privileges(db, reader):
     full = create_events(db)
-    db.execute(f"GRANT SELECT ON events TO {guest}; SET ROLE {guest}; PREPARE daily AS {DAILY}")
+    db.execute(f"GRANT SELECT ON events TO {reader}; SET ROLE {reader}; PREPARE daily AS {DAILY}")
     assert summarised(leaves(db, "EXECUTE daily")) == full
     with pytest.raises(psycopg.errors.InsufficientPrivilege, match="must be owner"):
         db.execute("SELECT hll_index_status('sketches')")
-    db.execute(f"RESET ROLE; REVOKE SELECT ON events FROM {guest}; SET ROLE {guest}")
+    db.execute(f"RESET ROLE; REVOKE SELECT ON events FROM {reader}; SET ROLE {reader}")
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
         db.execute("EXECUTE daily")
 
 
-def test_vacuum_evaluates_expressions_as_the_owner(db, guest):
+def test_vacuum_evaluates_expressions_as_the_owner(db, reader):
     db.execute(
         """CREATE FUNCTION who(id int) RETURNS int IMMUTABLE LANGUAGE plpgsql
            AS $$ BEGIN IF id = 1 THEN RAISE NOTICE '%', current_user; END IF; RETURN 1; END $$"""
     )
     create_table(db)
     create_index(db, "who(id), user_id hll_distinct")
-    db.execute(f"ALTER TABLE events OWNER TO {guest}; INSERT INTO events {new_rows(1, ROWS)}")
+    db.execute(f"ALTER TABLE events OWNER TO {reader}; INSERT INTO events {new_rows(1, ROWS)}")
     users = []
     db.add_notice_handler(lambda notice: users.append(notice.message_primary))
     vacuum(db)
-    assert users == [guest]
+    assert users == [reader]
     assert checked(db, "SELECT hll_agg(user_id) FROM events") == pages_of(db) - 1
 
 
