@@ -158,6 +158,15 @@ def test_an_intersection_is_free_of_row_order(db):
         assert [decode(result) for result in results] == [(theta, [])]
 
 
+@pytest.mark.parametrize("aggregate", ["hll_intersection_agg", "hll_merge_agg"])
+def test_sorted_input_may_have_nulls(db, aggregate):
+    """PostgreSQL frees each sorted row's argument after the next has come."""
+    rows = "FROM unnest(ARRAY[theta(1, 5), NULL, NULL, theta(2, 9), NULL, theta(1, 5)]) s"
+    expected = value(db, f"{aggregate}(s) {rows}")
+    for argument in "s ORDER BY s", "s ORDER BY s NULLS FIRST", "DISTINCT s":
+        assert value(db, f"{aggregate}({argument}) {rows}") == expected
+
+
 @pytest.mark.parametrize("work_mem", ["64kB", "4MB"])
 @pytest.mark.parametrize(
     "aggregate", ["hll_merge_agg(s)", "hll_intersection_agg(s)", "hll_agg_for('theta', id, 4)"]

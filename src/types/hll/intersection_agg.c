@@ -77,20 +77,32 @@ static const AggregateKind intersection_aggregate = {
 	.input = INPUT_SKETCH,
 };
 
-/* Returns its argument, a transition function's call. */
-static FunctionCallInfo
-null_as_empty(FunctionCallInfo fcinfo)
+/* The argument is put back, since under DISTINCT or ORDER BY PostgreSQL keeps it, and frees it. */
+static Datum
+null_as_empty(Datum (*step)(FunctionCallInfo, const AggregateKind *), FunctionCallInfo fcinfo)
 {
-	if (PG_ARGISNULL(1))
+	NullableDatum sketch = fcinfo->args[1];
+
+	if (sketch.isnull)
 		fcinfo->args[1] = (NullableDatum){.value = empty_datum(hlc_default_classic_params())};
-	return fcinfo;
+
+	Datum state = step(fcinfo, &intersection_aggregate);
+
+	fcinfo->args[1] = sketch;
+	return state;
 }
 
-SQL_FUNCTION(hll_intersection_trans, absorb_row(null_as_empty(fcinfo), &intersection_aggregate));
+static Datum
+pop_row(FunctionCallInfo fcinfo, const AggregateKind *kind)
+{
+	return hll_window_pop(fcinfo);
+}
+
+SQL_FUNCTION(hll_intersection_trans, null_as_empty(absorb_row, fcinfo));
 SQL_FUNCTION(hll_intersection_combine, combine_states(fcinfo, &intersection_aggregate));
 SQL_FUNCTION(hll_intersection_final, return_intersection(fcinfo, state_argument(fcinfo, 0)));
-SQL_FUNCTION(hll_intersection_push, window_push(null_as_empty(fcinfo), &intersection_aggregate));
-SQL_FUNCTION(hll_intersection_pop, hll_window_pop(null_as_empty(fcinfo)));
+SQL_FUNCTION(hll_intersection_push, null_as_empty(window_push, fcinfo));
+SQL_FUNCTION(hll_intersection_pop, null_as_empty(pop_row, fcinfo));
 SQL_FUNCTION(hll_intersection_frame, return_intersection(fcinfo, window_frame(fcinfo)));
 
 SQL_FUNCTION(hll_intersection_serialize,
