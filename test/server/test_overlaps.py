@@ -36,7 +36,8 @@ RULES += [
         "shared <= least(count_a, count_b) AND only_a BETWEEN 0 AND count_a",
         "shared = hll_intersection_count(sa, sb) AND only_a = hll_difference_count(sa, sb)",
         "jaccard BETWEEN 0 AND 1 AND abs(jaccard * (only_a + only_b + shared) - shared) <= 1",
-        "NOT exact OR (shared_lower, shared_upper, only_a) = (truth, truth, count_a - truth)",
+        "NOT exact OR (shared, only_a) = (truth, count_a - truth)",
+        "NOT exact OR greatest(count_a, count_b) > 2000 OR shared_lower = shared_upper",
         "NOT inside OR shared = 0 OR only_a = 0",
         "a <> b OR shared = count_a",
         """(a, b, only_a, shared_lower, shared_upper, jaccard)
@@ -86,3 +87,29 @@ def test_rules_hold_for_random_sets(db, name):
                       = (only_a, only_b, shared, shared_lower, shared_upper)::text)
               FROM pairs"""
     assert db.execute(same).fetchone() == (True,)
+
+
+def test_intervals_allow_for_values_that_share_a_token(db):
+    """Of 16,000 values, two share a token about every other time."""
+    db.execute(
+        """CREATE TABLE sets AS
+           SELECT id, hll_agg(id * 100000 + i, 18) AS a,
+                  hll_agg(id * 100000 + i + 15000, 18) AS b,
+                  hll_insert_all(hll_agg(id * 100000 + i, 18), array_agg(-i)) AS around_a
+           FROM generate_series(1, 100) id, generate_series(1, 16000) i GROUP BY id"""
+    )
+    for interval, columns, truth in [
+        ("hll_bounds(a)", "estimate, lower, upper", 16000),
+        ("hll_overlap(a, a)", "shared, shared_lower, shared_upper", 16000),
+        ("hll_overlap(a, around_a)", "shared, shared_lower, shared_upper", 16000),
+        ("hll_overlap(a, b)", "shared, shared_lower, shared_upper", 1000),
+    ]:
+        rows = db.execute(f"SELECT {columns} FROM sets, {interval}").fetchall()
+        assert sum(estimate != truth for estimate, _, _ in rows) > 30, interval
+        assert sum(lower <= truth <= upper for _, lower, upper in rows) >= 93, interval
+        assert max(upper - lower for _, lower, upper in rows) <= 9, interval
+
+    # For 640 values, the chance is 1 in 985.
+    bounds = "SELECT hll_bounds(hll_agg(i, 13), %s)::text FROM generate_series(1, 640) i"
+    assert db.execute(bounds, [0.998]).fetchone() == ("(640,640,640)",)
+    assert db.execute(bounds, [0.9995]).fetchone() == ("(640,640,641)",)

@@ -21,7 +21,7 @@ static HlcInterval
 bounds(const HlcView *view, double estimated, double confidence)
 {
 	if (view->representation == HLC_EXPLICIT)
-		return (HlcInterval){estimated, estimated};
+		return hlc_explicit_bounds(view->params, estimated, confidence);
 	return hlc_bounds(view->params, estimated, confidence);
 }
 

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "core/hll/estimate/likelihood.h"
+#include "core/hll/stored/tokens.h"
 
 /*
  * Below this mean number of collisions, a normal curve understates the upper tail of their count.
@@ -68,6 +69,23 @@ hlc_collision_margin(double mean, double confidence)
 		total += chance;
 	}
 	return count - mean;
+}
+
+/* Two tokens' depths agree with the chance 1/4 + 1/16 + ... = 1/3. */
+double
+hlc_token_collisions(double pairs, double confidence)
+{
+	double mean = pairs / (3.0 * (1 << HLC_TOKEN_LOG2M));
+
+	return rint(mean + hlc_collision_margin(mean, confidence));
+}
+
+HlcInterval
+hlc_explicit_bounds(HlcParams params, double count, double confidence)
+{
+	double pairs = hlc_keeps_tokens(params) ? count * (count - 1) / 2 : 0;
+
+	return (HlcInterval){count, count + hlc_token_collisions(pairs, confidence)};
 }
 
 HlcInterval

@@ -22,6 +22,15 @@ extern double hlc_normal_quantile(double confidence);
  */
 extern double hlc_collision_margin(double mean, double confidence);
 
+/*
+ * The most of so many pairs of values that share a token, with this probability. The pairs must be
+ * of the values of one or two lists of tokens.
+ */
+extern double hlc_token_collisions(double pairs, double confidence);
+
+/* Around the count of an EXPLICIT sketch. Only a bitmap's can be too low. */
+extern HlcInterval hlc_explicit_bounds(HlcParams params, double count, double confidence);
+
 /* Whole numbers around the finite default estimate of a sketch that no longer holds hashes. */
 extern HlcInterval hlc_bounds(HlcParams params, double estimate, double confidence);
 

@@ -330,17 +330,35 @@ overlap_of_cells(const HlcView *views, int count, const uint64_t *common, size_t
 	return status;
 }
 
+/*
+ * Two shared values may have had one token. So may two unshared values of two lists of tokens: the
+ * fit allows for that where a sketch has cells. Each side takes half of the risk.
+ */
+static void
+allow_for_tokens(HlcOverlap *overlap, bool all_exact, double confidence)
+{
+	HlcInterval *interval = &overlap->interval;
+	double unshared_pairs = all_exact ? overlap->only[0] * overlap->only[1] : 0;
+	double shared_pairs = interval->upper * fmax(interval->upper - 1, 0) / 2;
+
+	confidence = (1 + confidence) / 2;
+	interval->lower = fmax(interval->lower - hlc_token_collisions(unshared_pairs, confidence), 0);
+	interval->upper += hlc_token_collisions(shared_pairs, confidence);
+}
+
 HlcStatus
 hlc_overlap(const HlcView *views, int count, double confidence, HlcOverlap *overlap)
 {
 	size_t listed = 0;
 	int exact_views = 0;
+	bool has_tokens = false;
 
 	for (int i = 0; i < count; i++)
 		if (views[i].representation == HLC_EXPLICIT)
 		{
 			listed += views[i].count;
 			exact_views++;
+			has_tokens = hlc_keeps_tokens(views[i].params);
 		}
 
 	uint64_t *common = hlc_host_alloc(HLC_SCRATCH, listed * sizeof(uint64_t));
@@ -351,6 +369,8 @@ hlc_overlap(const HlcView *views, int count, double confidence, HlcOverlap *over
 		*overlap = certain_overlap((double) common_count, views[0].count, views[1].count);
 	else if (status == HLC_OK)
 		status = overlap_of_cells(views, count, common, common_count, confidence, overlap);
+	if (status == HLC_OK && has_tokens && confidence != HLC_NO_INTERVAL)
+		allow_for_tokens(overlap, exact_views == count, confidence);
 	hlc_host_free(common);
 	return status;
 }
