@@ -31,6 +31,7 @@ SELECT hll_difference(large, NULL) = large AS less_null, hll_difference(NULL, co
 FROM t;
 SELECT hll_remove(NULL, 1) IS NULL AS from_null, hll_remove(small, NULL::int) = small AS null_value,
        hll_remove_all(small, NULL::int[]) = small AS null_array,
+       hll_remove(hll_empty(), 1) AS from_classic,
        hll_remove_all(small, '{{1,2},{3,NULL}}'::int[]) AS all_of_it
 FROM t;
 SELECT hll_intersection_agg(large) IS NULL AS no_rows FROM t WHERE false;
@@ -66,7 +67,7 @@ SELECT hll_intersection(large, bitmap) FROM t;
 SELECT hll_intersection_agg(bitmap) FROM t;
 SELECT hll_difference(bitmap, large) FROM t;
 SELECT hll_remove(bitmap, 1) FROM t;
-SELECT hll_remove_all(hll_empty(), ARRAY[1]);
+SELECT hll_remove_all(hll_empty() || hll_hash(1), ARRAY[1]);
 SELECT large || bitmap FROM t;
 SELECT hll_merge(bitmap, large) FROM t;
 SELECT hll_jaccard(large, bitmap) FROM t;

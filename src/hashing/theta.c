@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
+#include "utils/lsyscache.h"
 #include "utils/uuid.h"
 
 #include "core/hash/datasketches.h"
@@ -144,6 +145,15 @@ theta_hasher_init(ForeignHasher *hasher, Oid collation, MemoryContext context)
 	hasher->base = choose_functions(hasher->type);
 	if (hasher->base.one == hash_other)
 		hasher->by_value = value_hasher_create(hasher->type, collation, context);
+	else if (type_is_collatable(hasher->type) && OidIsValid(collation) &&
+			 !get_collation_isdeterministic(collation))
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("cannot use a nondeterministic collation with a theta sketch"),
+				 errdetail("A theta sketch hashes a string's bytes, so equal strings could count "
+						   "as several."),
+				 errhint("Write lower(value) COLLATE \"C\" to ignore case, or value COLLATE \"C\" "
+						 "to count each spelling.")));
 
 	/* A hash would count as a value of its own, beside the value that it stands for. */
 	if (hasher->by_value == identity_hasher())

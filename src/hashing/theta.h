@@ -9,7 +9,8 @@
 
 /*
  * Chooses the functions of a hasher that has its type. Returns false for char(n), whose padding
- * only some systems hash. Raises an error for a type that hll_hash refuses.
+ * only some systems hash. Raises an error for a type that hll_hash refuses, and for a string under
+ * a nondeterministic collation.
  */
 extern bool theta_hasher_init(ForeignHasher *hasher, Oid collation, MemoryContext context);
 

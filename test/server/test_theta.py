@@ -254,6 +254,29 @@ def test_nothing_of_a_removed_value_remains(db):
         ]
 
 
+def test_text_that_is_equal_in_several_spellings_is_refused(db):
+    if not value(db, "count(*) FROM pg_collation WHERE collprovider = 'i' AND oid > 10000"):
+        pytest.skip("this PostgreSQL has no ICU")
+    db.execute(
+        f"""CREATE COLLATION caseless
+                (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            CREATE TABLE t (email text COLLATE caseless); INSERT INTO t VALUES ('Al'), ('al');
+            {FAVOUR_SCAN}"""
+    )
+    for call in [
+        *(f"hll_agg_for('theta', email::{name})" for name in ("text", "varchar", "name")),
+        *(
+            f"{name}(theta(1, 2), email)"
+            for name in ("hll_insert", "hll_remove", "hll_may_contain")
+        ),
+        "hll_remove_all(theta(1, 2), ARRAY[email])",
+    ]:
+        with pytest.raises(psycopg.errors.FeatureNotSupported, match='HINT.*COLLATE "C"'):
+            value(db, f"{call} FROM t")
+    for email, count in ('email COLLATE "C"', 2), ('lower(email) COLLATE "C"', 1):
+        assert value(db, f"hll_count(hll_agg_for('theta', {email})) FROM t") == count
+
+
 def test_a_few_values_cost_little_at_any_log2m(db):
     uses = """hll_count(hll_difference(hll_intersection(s || s, s, s), hll_remove(s, 1)))
               FROM hll_import(hll_export(theta(1, 3, 22)), 'theta') t, CAST(t AS hll(22)) s"""

@@ -30,6 +30,23 @@ looks_like(HlcFormatId format, ByteSpan input)
 		   methods_of(params)->recognizes(format, (const uint8 *) input.data, input.size);
 }
 
+/* For bytes that start as the format does. */
+static const char *
+advice(HlcFormatId format, HlcStatus status)
+{
+	if (status == HLC_TRUNCATED)
+		return "Export the sketch again, through nothing that cuts long values short.";
+	if (status == HLC_OTHER_SEED)
+		return "Build the sketch again with the library's default seed.";
+	if (format == HLC_THETA && (status == HLC_BAD_VERSION || status == HLC_BAD_MAGIC))
+		return "Only compact sketches of serial versions 3 and 4 are read. In the library, "
+			   "serialize the result of compact().";
+	if (status == HLC_BAD_LOG2M)
+		return psprintf("Build the sketch again with a log2m between %d and %d.",
+						hlc_system(format)->min_log2m, hlc_formats[format].max_log2m);
+	return "Export the sketch again, and pass its bytes unchanged.";
+}
+
 /* Adds to an error what else the bytes may be. For use within ereport(). */
 static int
 explain_input(ByteSpan input, HlcFormatId given, HlcStatus status)
@@ -39,10 +56,8 @@ explain_input(ByteSpan input, HlcFormatId given, HlcStatus status)
 
 	if (looks_like(given, input))
 	{
-		if (given == HLC_THETA && (status == HLC_BAD_VERSION || status == HLC_BAD_MAGIC))
-			errhint("Only compact sketches of serial versions 3 and 4 are read. In the library, "
-					"serialize the result of compact().");
-		return errdetail_internal("%s", status_detail(status));
+		errdetail_internal("%s", status_detail(status));
+		return errhint("%s", advice(given, status));
 	}
 
 	for (HlcFormatId format = 0; format < HLC_FORMAT_COUNT; format++)
@@ -70,7 +85,9 @@ explain_input(ByteSpan input, HlcFormatId given, HlcStatus status)
 				  hlc_formats[view.params.format].name);
 		return errhint("Cast them to hll.");
 	}
-	return errdetail_internal("%s", status_detail(status));
+	errdetail_internal("%s", status_detail(status));
+	return errhint("Pass the bytes that %s writes for one sketch, with nothing around them.",
+				   hlc_system(given)->title);
 }
 
 PG_FUNCTION_INFO_V1(hll_import);

@@ -151,9 +151,9 @@ foreign_params(HlcFormatId format, NullableDatum log2m)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("%s has no sketches of log2m %d", system->title, wanted),
 						system->min_log2m == hlc_formats[format].max_log2m
-							? errdetail("Its log2m is always %d.", system->min_log2m)
-							: errdetail("Its log2m is between %d and %d.", system->min_log2m,
-										hlc_formats[format].max_log2m)));
+							? errhint("Leave it out, or use %d.", system->min_log2m)
+							: errhint("Use a log2m between %d and %d.", system->min_log2m,
+									  hlc_formats[format].max_log2m)));
 	return params;
 }
 

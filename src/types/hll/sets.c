@@ -192,8 +192,10 @@ remove_values(FunctionCallInfo fcinfo, ValueShape shape)
 	HlcView view = view_to_count(PG_GETARG_DATUM(0));
 	HlcThetaView theta;
 
-	if (!hlc_is_theta(view.params))
+	if (!is_operand(&view))
 		refuse_format(&view, "remove a value from", "");
+	if (!hlc_is_theta(view.params))
+		return PG_GETARG_DATUM(0);
 	check_sketch(open_theta(&theta, &view));
 
 	Removal removal = removal_of_argument(fcinfo, shape, view.params, theta.sample.theta);
