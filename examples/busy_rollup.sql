@@ -7,12 +7,15 @@ CREATE TABLE daily_parts (day date, users hll(11));
 CREATE INDEX ON daily_parts (day);
 CREATE VIEW daily_users AS SELECT day, hll_union_agg(users) AS users FROM daily_parts GROUP BY day;
 
+CREATE FUNCTION add_users(date, hll) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO daily_parts VALUES ($1, $2)
+$$;
+
 -- Whoever replaces parts takes this turn first. Loaders do not need it.
 CREATE PROCEDURE take_turn() LANGUAGE plpgsql AS $$
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE 'replacing parts needs READ COMMITTED' USING ERRCODE = 'invalid_transaction_state';
-    END IF;
+    CALL need_read_committed();
+    LOCK TABLE ONLY events IN ROW EXCLUSIVE MODE;  -- waits for a partition that is being attached
     PERFORM pg_advisory_xact_lock('daily_parts'::regclass::oid::bigint);
 END $$;
 
@@ -36,28 +39,7 @@ BEGIN
     SELECT day, hll_agg(user_id) FROM events WHERE day = ANY (days) GROUP BY day;
 END $$;
 
-CREATE FUNCTION follow_events() RETURNS trigger LANGUAGE plpgsql AS $$
-DECLARE
-    days date[];
-BEGIN
-    IF TG_OP <> 'DELETE' THEN
-        INSERT INTO daily_parts SELECT day, hll_agg(user_id) FROM new_events GROUP BY day;
-    END IF;
-    IF TG_OP <> 'INSERT' THEN
-        SELECT array_agg(DISTINCT day) INTO days FROM old_events;
-    END IF;
-    IF days IS NOT NULL THEN
-        CALL rebuild(days);
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE TRIGGER load AFTER INSERT ON events REFERENCING NEW TABLE new_events
-EXECUTE FUNCTION follow_events();
-CREATE TRIGGER correct AFTER UPDATE ON events REFERENCING OLD TABLE old_events NEW TABLE new_events
-EXECUTE FUNCTION follow_events();
-CREATE TRIGGER erase AFTER DELETE ON events REFERENCING OLD TABLE old_events
-EXECUTE FUNCTION follow_events();
+\ir rollup/triggers.sql
 
 INSERT INTO events SELECT date '2026-03-01' + i % 7, i % 9001 FROM generate_series(1, 30000) i;
 INSERT INTO events SELECT date '2026-03-05' + i % 7, i % 20011 FROM generate_series(1, 30000) i;

@@ -5,21 +5,15 @@ CREATE TABLE events (day date NOT NULL, user_id bigint);
 CREATE INDEX ON events (day);
 CREATE TABLE daily_users (day date PRIMARY KEY, users hll(11));
 
-CREATE FUNCTION add_events() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    INSERT INTO daily_users AS stored
-    SELECT day, hll_agg(user_id) FROM new_events GROUP BY day
-    ORDER BY day  -- so that concurrent statements lock rows in one order
-    ON CONFLICT (day) DO UPDATE SET users = stored.users || excluded.users;
-    RETURN NULL;
-END $$;
+CREATE FUNCTION add_users(date, hll) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO daily_users AS stored VALUES ($1, $2)
+    ON CONFLICT (day) DO UPDATE SET users = stored.users || excluded.users
+$$;
 
--- Nothing can be taken out of a bitmap, so a day that lost an event is built again.
 CREATE PROCEDURE rebuild(days date[]) LANGUAGE plpgsql AS $$
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE 'a rebuild needs READ COMMITTED' USING ERRCODE = 'invalid_transaction_state';
-    END IF;
+    CALL need_read_committed();
+    LOCK TABLE ONLY events IN ROW EXCLUSIVE MODE;  -- waits for a partition that is being attached
 
     -- First lock each day's row, creating it if need be. This waits for the day's other writers.
     INSERT INTO daily_users SELECT DISTINCT unnest(days) ORDER BY 1
@@ -31,25 +25,7 @@ BEGIN
     DELETE FROM daily_users WHERE day = ANY (days) AND users IS NULL;
 END $$;
 
-CREATE FUNCTION rebuild_changed_days() RETURNS trigger LANGUAGE plpgsql AS $$
-DECLARE
-    days date[] := ARRAY(SELECT DISTINCT day FROM old_events);
-BEGIN
-    IF TG_OP = 'UPDATE' THEN
-        days := days || ARRAY(SELECT DISTINCT day FROM new_events);
-    END IF;
-    IF days <> '{}' THEN
-        CALL rebuild(days);
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE TRIGGER load AFTER INSERT ON events REFERENCING NEW TABLE new_events
-EXECUTE FUNCTION add_events();
-CREATE TRIGGER correct AFTER UPDATE ON events REFERENCING OLD TABLE old_events NEW TABLE new_events
-EXECUTE FUNCTION rebuild_changed_days();
-CREATE TRIGGER erase AFTER DELETE ON events REFERENCING OLD TABLE old_events
-EXECUTE FUNCTION rebuild_changed_days();
+\ir rollup/triggers.sql
 
 -- Load in batches or one event at a time, correct a date, and erase a person.
 INSERT INTO events

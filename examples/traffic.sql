@@ -23,6 +23,14 @@ BEGIN
     -- Runs take turns, so that none overwrites a row with what it read earlier.
     LOCK TABLE hours IN SHARE ROW EXCLUSIVE MODE;
 
+    IF EXISTS (SELECT FROM hours
+               WHERE hour >= date_trunc('hour', first_hour) AND hour < date_trunc('hour', end_hour)
+                 AND (hll_freq_info(traffic) -> 'total')::bigint >
+                     (SELECT sum(bytes) FROM packets WHERE at >= hour AND at < hour + '1 hour')) THEN
+        RAISE 'cannot roll up an hour again once some of its packets are deleted'
+        USING ERRCODE = 'object_not_in_prerequisite_state';
+    END IF;
+
     INSERT INTO hours
     SELECT date_trunc('hour', at), hll_agg(address, 12), hll_freq_agg(address, 11, bytes),
            hll_bloom_agg(address, 10000, 0.001)

@@ -53,7 +53,7 @@ def with_output_marked(sql):
 def script_of(path):
     """A file's SQL, and the outputs that it shows."""
     if path.suffix != ".md":
-        return path.read_text(), []
+        return f"\\i {path.relative_to(REPOSITORY)}\n", []
     blocks, outputs = [], []
     for kind, text in BLOCK.findall(path.read_text()):
         if kind == "sql":

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,9 +34,19 @@ CHANGES = {
 }
 
 
+def example(name):
+    text = (REPOSITORY / "examples" / name).read_text()
+    return re.sub(r"^\\ir (.*)", lambda line: example(line[1]), text, flags=re.MULTILINE)
+
+
+def partitioned(recipe, key="LIST (day)"):
+    partitions = f"PARTITION BY {key}; CREATE TABLE rest PARTITION OF events DEFAULT;"
+    return recipe.replace("user_id bigint);", f"user_id bigint) {partitions}")
+
+
 @pytest.fixture(params=["incremental_rollup", "busy_rollup"])
 def recipe(request):
-    return (REPOSITORY / "examples" / f"{request.param}.sql").read_text()
+    return example(f"{request.param}.sql")
 
 
 @pytest.fixture
@@ -90,9 +101,9 @@ def test_every_pair_of_changes(db, connect, changes, first_ends):
 def test_documented_add_that_writes_nothing_survives_a_rebuild(db, connect):
     page = (REPOSITORY / "docs" / "rollups.md").read_text()
     (add,) = (block[4:] for block in page.split("```")[1::2] if "WHERE NOT" in block)
-    db.execute((REPOSITORY / "examples" / "incremental_rollup.sql").read_text())
+    db.execute(example("incremental_rollup.sql"))
     event = "INSERT INTO events VALUES ('2026-01-05', 42);"
-    db.execute(f"{event} DROP TRIGGER load ON events")
+    db.execute(f"{event} DROP TRIGGER rollup_insert ON events")
     overlap(db, connect(), connect(), event + add, "DELETE FROM events WHERE user_id = 42")
     assert is_right(db)
 
@@ -106,16 +117,111 @@ def test_old_snapshot_may_load_but_not_rebuild(db, changes, level):
     assert is_right(db)
 
 
-def test_dropped_partition_keeps_its_count(db, recipe):
-    partitions = f"""PARTITION BY LIST (day); CREATE TABLE rest PARTITION OF events DEFAULT;
-                     CREATE TABLE oldest PARTITION OF events FOR VALUES IN ({DAY});"""
-    db.execute(recipe.replace("user_id bigint);", f"user_id bigint) {partitions}"))
-    with db.cursor().copy("COPY events FROM STDIN") as copy:
-        copy.write("2027-01-01\t1\n2027-01-01\t10\n")
-    db.execute(CHANGES["correct a date"])
-    expected = db.execute(ONE_PASS).fetchall()
-    db.execute("DROP TABLE oldest")
-    assert db.execute(ROLLUP).fetchall() == expected != db.execute(ONE_PASS).fetchall()
+def test_statement_that_makes_several_kinds_of_change(db, changes):
+    db.execute(
+        f"""WITH erased AS ({changes['erase']}), corrected AS ({changes['correct a date']})
+            {changes['load']}"""
+    )
+    assert is_right(db)
+
+
+@pytest.mark.parametrize("table", ["events", "middle", "leaf", "rest"])
+def test_writing_to_any_partition(db, recipe, table):
+    db.execute(partitioned(recipe))
+    if table != "rest":
+        db.execute(
+            f"""CREATE TABLE middle PARTITION OF events FOR VALUES IN ({DAY}, {DAY} + 1)
+                    PARTITION BY RANGE (user_id);
+                CREATE TABLE leaf PARTITION OF middle DEFAULT"""
+        )
+    with db.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        copy.write("".join(f"2027-01-01\t{user}\n" for user in range(1, 101)))
+    assert is_right(db)
+    for name, change in CHANGES.items():
+        with db.transaction(force_rollback=True):
+            db.execute(change.replace("events", table))
+            assert is_right(db), name
+
+
+def test_attached_table_is_counted_and_detached_one_is_let_go(db, recipe):
+    db.execute(partitioned(recipe))
+    db.execute(f"CREATE TABLE staged AS SELECT generate_series(1, 9)::bigint user_id, {DAY} AS day")
+    db.execute("ALTER TABLE staged ALTER day SET NOT NULL")
+    attach = f"ALTER TABLE events ATTACH PARTITION staged FOR VALUES IN ({DAY})"
+    db.execute(attach)
+    assert is_right(db)
+
+    before = db.execute(ROLLUP).fetchall()
+    db.execute(f"ALTER TABLE events DETACH PARTITION staged; INSERT INTO staged VALUES (10, {DAY})")
+    assert db.execute(ROLLUP).fetchall() == before
+
+    with pytest.raises(psycopg.errors.InvalidTransactionState, match="READ COMMITTED"):
+        db.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {attach}")
+    db.execute(f"ROLLBACK; {attach}")
+    assert is_right(db)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["attach first", "attach second"])
+@pytest.mark.parametrize("change", ["erase", "rebuild"])
+def test_attaching_beside_a_rebuild_of_the_same_day(db, connect, recipe, change, order):
+    by_user = "RANGE (user_id); CREATE TABLE low PARTITION OF events FOR VALUES FROM (0) TO (1e6)"
+    db.execute(partitioned(recipe, by_user))
+    db.execute("DROP TABLE rest; CREATE TABLE staged (LIKE events)")
+    db.execute(f"{load(1, 100)}; {load(-20, -1).replace('events', 'staged')}")
+    attach = "ALTER TABLE events ATTACH PARTITION staged FOR VALUES FROM (MINVALUE) TO (0)"
+    overlap(db, connect(), connect(), *[attach, CHANGES[change]][::order])
+    assert is_right(db)
+
+
+@pytest.mark.parametrize("expire", ["DROP TABLE oldest", "TRUNCATE oldest"])
+def test_expired_day_keeps_its_count_and_takes_late_events(db, recipe, expire):
+    db.execute(partitioned(recipe))
+    db.execute(f"CREATE TABLE oldest PARTITION OF events FOR VALUES IN ({DAY}); {load(1, 100)}")
+    db.execute(f"{expire}; {load(101, 102)}; {load(103, 103, day=1)}")
+    count = f"SELECT hll_count(users) FROM daily_users WHERE day = {DAY}"
+    assert db.execute(count).fetchone() == (102,)
+
+    for change in (
+        f"UPDATE events SET day = {DAY} WHERE day = {DAY} + 1",
+        f"UPDATE events SET user_id = 7 WHERE day = {DAY}",
+        "DELETE FROM events WHERE user_id = 101",
+    ):
+        with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match="2027") as refusal:
+            db.execute(change)
+    assert db.execute(count).fetchone() == (102,)
+
+    db.execute(re.search(r"CALL .*\)", refusal.value.diag.message_hint)[0])
+    db.execute(change)
+    assert is_right(db)
+
+
+def test_ordinary_owner_is_refused_only_a_partitioned_table(db, recipe):
+    name = db.info.dbname
+    db.execute(f"CREATE ROLE {name}; GRANT CREATE ON SCHEMA public TO {name}; SET ROLE {name}")
+    with pytest.raises(psycopg.errors.InsufficientPrivilege, match="event trigger"):
+        db.execute(partitioned(recipe))
+    db.execute(recipe)
+    assert is_right(db)
+
+
+def test_other_tables_and_other_search_paths(db, recipe):
+    db.execute(partitioned(recipe))
+    db.execute(
+        f"""SET search_path = '';
+            CREATE TEMP TABLE events (day date) PARTITION BY LIST (day);
+            CREATE TEMP TABLE other PARTITION OF events DEFAULT; INSERT INTO other VALUES ({DAY});
+            DROP TABLE events;
+            CREATE SCHEMA parts CREATE TABLE part PARTITION OF public.events FOR VALUES IN ({DAY});
+            RESET search_path; INSERT INTO parts.part VALUES ({DAY}, 1)"""
+    )
+    assert is_right(db)
+
+
+def test_traffic_is_not_rolled_up_again_from_a_late_packet_alone(db):
+    db.execute(example("traffic.sql"))
+    db.execute("TRUNCATE packets; INSERT INTO packets VALUES ('2026-03-01 01:30', '10.0.0.1', 40)")
+    with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState):
+        db.execute("CALL roll_up('2026-03-01 01:00', '2026-03-01 02:00')")
 
 
 def test_random_transactions_leave_every_snapshot_right(db, connect, changes):
