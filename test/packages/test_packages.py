@@ -1,4 +1,4 @@
-"""Installs each kind of package into a private prefix, and runs the README's first example.
+"""Installs each kind of package into a private prefix, fresh and over each older package.
 
 `make check-packages` builds the packages from the last commit, then runs this.
 """
@@ -11,6 +11,17 @@ import pytest
 from scripts.cluster import BUILD, REPOSITORY, Prefix, Server, reference_package, run
 
 VERSION = json.loads((REPOSITORY / "META.json").read_text())["version"]
+RELEASE_3_0 = "a4c5e46"
+
+OLD_ROLLUP = """
+    CREATE TABLE daily AS SELECT day, hll_add_agg(hll_hash_integer(i)) AS users
+    FROM generate_series(1, 20) day, generate_series(1, day * day * day) i GROUP BY day;
+    CREATE VIEW so_far AS SELECT day, hll_union_agg(users) OVER (ORDER BY day) FROM daily"""
+SKETCHES = "SELECT * FROM daily JOIN so_far USING (day) ORDER BY day"
+MEMBERS = """
+    SELECT extversion, pg_describe_object(classid, objid, 0)
+    FROM pg_extension JOIN pg_depend ON refobjid = oid AND deptype = 'e'
+    WHERE extname = 'hll' AND classid <> 'pg_type'::regclass ORDER BY 2"""
 
 
 @pytest.fixture
@@ -19,59 +30,91 @@ def prefix():
         yield prefix
 
 
-def make_install(prefix, source):
-    run(
-        "make",
-        "-j2",
-        "install",
-        f"PG_CONFIG={prefix.pg_config}",
-        f"DESTDIR={prefix.root}",
-        cwd=source,
-    )
+def deb_in(folder, prefix):
+    (package,) = folder.glob(f"postgresql-{prefix.major}-hll3_*.deb")
+    return package
 
 
-def check_installation(prefix):
-    run("chmod", "-R", "a+rX", prefix.root)
-    readme = (REPOSITORY / "README.md").read_text()
-    example = re.search(r"^```sql\n(.*?)^```$", readme, re.MULTILINE | re.DOTALL)[1]
-    if "CREATE EXTENSION" not in example:
-        example = f"CREATE EXTENSION hll;\n{example}"
-    with Server(prefix) as server, server.connect() as connection:
-        psql = "psql", "-Xq", "--csv", "--expanded", "--set=ON_ERROR_STOP=1"
-        output = run(*psql, input=example, env=server.environment())
-        assert output and set(re.findall(r"^ok,(.*)$", output, re.MULTILINE)) <= {"t"}
-        installed = connection.execute("SELECT extversion FROM pg_extension WHERE extname = 'hll'")
-        assert VERSION.startswith(installed.fetchone()[0] + ".")
-    for script in ("hll--2.16--3.0.sql", "hll--3.0.sql", "hll--3.0--3.1.sql"):
-        assert (prefix.extension_dir / script).exists()
-
-
-def test_pgxn_archive(prefix, tmp_path):
-    run("unzip", "-q", BUILD / f"hll-{VERSION}.zip", "-d", tmp_path)
-    source = tmp_path / f"hll-{VERSION}"
-    provided = json.loads((source / "META.json").read_text())["provides"]["hll"]
-    assert (source / provided["file"]).exists() and (source / provided["docfile"]).exists()
-    make_install(prefix, source)
-    check_installation(prefix)
-
-
-def test_git_url(prefix, tmp_path):
-    run("git", "clone", "--depth=1", REPOSITORY.as_uri(), tmp_path)
-    make_install(prefix, tmp_path)
-    check_installation(prefix)
-
-
-def test_debian_package_replaces_postgresql_hll(prefix):
-    old_name = f"postgresql-{prefix.major}-hll"
-    (package,) = BUILD.glob(f"deb/{old_name}3_{VERSION}_*.deb")
-    assert run("dpkg-deb", "--field", package, "Provides") == f"{old_name} (= {VERSION})\n"
-
-    # A package database of its own, in which PostgreSQL itself is not registered.
-    (prefix.root / "var/lib/dpkg").mkdir(parents=True)
+def install_deb(prefix, package):
+    """With a package database of its own, in which PostgreSQL itself is not registered."""
+    (prefix.root / "var/lib/dpkg").mkdir(parents=True, exist_ok=True)
     dpkg = "dpkg", f"--root={prefix.root}", "--log=/dev/null", "--force-not-root,depends,bad-path"
-    run(*dpkg, "--install", reference_package(prefix.major))
-    assert list(prefix.pkglibdir.glob("bitcode/hll*"))
     run(*dpkg, "--install", package)
-    assert re.findall(r"^ii +(\S+)", run(*dpkg, "--list"), re.MULTILINE) == [f"{old_name}3"]
-    assert not list(prefix.pkglibdir.glob("bitcode/hll*"))
-    check_installation(prefix)
+    assert len(re.findall(r"^ii ", run(*dpkg, "--list"), re.MULTILINE)) == 1
+
+
+def make_install(prefix, source):
+    variables = f"PG_CONFIG={prefix.pg_config}", f"DESTDIR={prefix.root}"
+    run("make", "-j2", "install", *variables, cwd=source)
+
+
+@pytest.fixture(scope="module", params=["archive", "clone", "deb"])
+def install_new(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "deb":
+        return lambda prefix: install_deb(prefix, deb_in(BUILD / "deb", prefix))
+    if request.param == "clone":
+        run("git", "clone", "--depth=1", REPOSITORY.as_uri(), folder)
+    else:
+        run("unzip", "-q", BUILD / f"hll-{VERSION}.zip", "-d", folder)
+        folder /= f"hll-{VERSION}"
+    provided = json.loads((folder / "META.json").read_text())["provides"]["hll"]
+    assert (folder / provided["file"]).exists() and (folder / provided["docfile"]).exists()
+    return lambda prefix: make_install(prefix, folder)
+
+
+@pytest.fixture(scope="module")
+def debs_of_3_0(tmp_path_factory):
+    source = tmp_path_factory.mktemp("3.0") / "source"
+    run("git", "clone", "--no-checkout", REPOSITORY, source)
+    run("git", "checkout", RELEASE_3_0, cwd=source)
+    run("make", "deb", cwd=source)
+    return source / "build/deb"
+
+
+def start(prefix):
+    run("chmod", "-R", "a+rX", prefix.root)
+    return Server(prefix)
+
+
+def check_readme(server):
+    """Its first example prints what it shows."""
+    readme = (REPOSITORY / "README.md").read_text()
+    example, output = (block.partition("\n")[2] for block in readme.split("```")[1:4:2])
+    printed = run("psql", "-Xq", "--set=ON_ERROR_STOP=1", input=example, env=server.environment())
+    assert printed.split() == output.split()
+
+
+def test_fresh(prefix, install_new):
+    install_new(prefix)
+    with start(prefix) as server, server.connect() as db:
+        check_readme(server)
+        assert VERSION.startswith(db.execute(MEMBERS).fetchone()[0] + ".")
+
+
+@pytest.mark.parametrize("old", ["3.0", "postgresql-hll"])
+def test_update(request, prefix, install_new, old):
+    if old == "3.0":
+        install_deb(prefix, deb_in(request.getfixturevalue("debs_of_3_0"), prefix))
+    else:
+        install_deb(prefix, reference_package(prefix.major))
+        assert list(prefix.pkglibdir.glob("bitcode/hll*"))
+
+    with start(prefix) as server:
+        with server.connect() as db:
+            db.execute(f"CREATE EXTENSION hll; {OLD_ROLLUP}")
+            sketches = db.execute(SKETCHES).fetchall()
+
+        install_new(prefix)
+        assert not list(prefix.pkglibdir.glob("bitcode/hll*"))
+        with server.connect() as db, server.create_database("fresh") as fresh:
+            assert db.execute(SKETCHES).fetchall() == sketches
+            db.execute(f"ALTER EXTENSION hll UPDATE TO '{VERSION.rpartition('.')[0]}'")
+            assert db.execute(SKETCHES).fetchall() == sketches
+            assert db.execute(MEMBERS).fetchall() == fresh.execute(MEMBERS).fetchall()
+        check_readme(server)
+
+
+def test_debian_package_provides_postgresql_hll(prefix):
+    provides = run("dpkg-deb", "--field", deb_in(BUILD / "deb", prefix), "Provides")
+    assert provides == f"postgresql-{prefix.major}-hll (= {VERSION})\n"
