@@ -161,15 +161,15 @@ def test_attached_table_is_counted_and_detached_one_is_let_go(db, recipe):
     assert is_right(db)
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["attach first", "attach second"])
-@pytest.mark.parametrize("change", ["erase", "rebuild"])
-def test_attaching_beside_a_rebuild_of_the_same_day(db, connect, recipe, change, order):
+def test_rebuild_sees_a_partition_that_was_attached_during_its_transaction(db, connect, recipe):
     by_user = "RANGE (user_id); CREATE TABLE low PARTITION OF events FOR VALUES FROM (0) TO (1e6)"
     db.execute(partitioned(recipe, by_user))
     db.execute("DROP TABLE rest; CREATE TABLE staged (LIKE events)")
     db.execute(f"{load(1, 100)}; {load(-20, -1).replace('events', 'staged')}")
     attach = "ALTER TABLE events ATTACH PARTITION staged FOR VALUES FROM (MINVALUE) TO (0)"
-    overlap(db, connect(), connect(), *[attach, CHANGES[change]][::order])
+    # These leave a cached plan and its locks, so nothing tells the last of a new partition.
+    early = f"CALL rebuild(ARRAY[{DAY} + 1]); " * 7
+    overlap(db, connect(), connect(), early, attach, f"CALL rebuild(ARRAY[{DAY}]); COMMIT")
     assert is_right(db)
 
 
