@@ -169,8 +169,11 @@ sketch_index_build(Relation heap, Relation index, IndexInfo *info)
 	columns_check(index);
 	meta_create(index, MAIN_FORKNUM, range_pages_option(index));
 
-	/* Writers do not yet tell a concurrent build of their rows, so it can summarise none. */
-	if (!info->ii_Concurrent)
+	/*
+	 * Writers do not yet tell a concurrent build of their rows, so it can summarise none. ON COMMIT
+	 * DELETE ROWS builds on an empty table with no snapshot, where no user's function may run.
+	 */
+	if (!info->ii_Concurrent && outcome.heap_pages > 0)
 	{
 		SummariseOptions options = {.strategy = GetAccessStrategy(BAS_BULKREAD),
 									.memory_kb = maintenance_work_mem,

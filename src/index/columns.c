@@ -6,13 +6,14 @@
 
 #include "access/genam.h"
 #include "access/reloptions.h"
+#include "catalog/pg_index.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
+#include "utils/syscache.h"
 
 #include "hashing/hasher.h"
 #include "index/columns.h"
@@ -32,6 +33,27 @@ classic_params_of(const ColumnOptions *options)
 									 ? HLC_CUTOFF_AUTO
 									 : (uint8) hlc_bit_length((uint64) options->expthresh),
 					   .sparseon = options->sparseon};
+}
+
+static Node *
+stored_tree(Relation index, AttrNumber field)
+{
+	bool is_null;
+	Datum tree = SysCacheGetAttr(INDEXRELID, index->rd_indextuple, field, &is_null);
+
+	return is_null ? NULL : stringToNode(TextDatumGetCString(tree));
+}
+
+List *
+stored_expressions(Relation index)
+{
+	return (List *) stored_tree(index, Anum_pg_index_indexprs);
+}
+
+Node *
+stored_predicate(Relation index)
+{
+	return stored_tree(index, Anum_pg_index_indpred);
 }
 
 /* Takes its expression, if it has one, off the list. */
@@ -78,28 +100,65 @@ describe_column(Relation index, int number, List **expressions)
 	return column;
 }
 
+/* Describes the index's own columns, and no entry yet. */
+static IndexColumns *
+describe_columns(Relation index, List *expressions)
+{
+	IndexColumns *columns = palloc(sizeof(IndexColumns));
+
+	columns->count = IndexRelationGetNumberOfKeyAttributes(index);
+	columns->time = -1;
+	for (int i = 0; i < columns->count; i++)
+	{
+		columns->at[i] = describe_column(index, i, &expressions);
+		if (columns->at[i].role == ROLE_TIME && columns->time < 0)
+			columns->time = i;
+	}
+	return columns;
+}
+
+static int
+compare_vars(const ListCell *a, const ListCell *b)
+{
+	return lfirst_node(Var, a)->varattno - lfirst_node(Var, b)->varattno;
+}
+
+/* In the table's order. They decide an entry's layout, so they come from the stored definition. */
+static List *
+vars_to_sample(Relation index, const IndexColumns *columns)
+{
+	List *expressions = stored_expressions(index);
+	List *vars = pull_var_clause(stored_predicate(index), 0);
+
+	for (int i = 0, next = 0; i < columns->count; i++)
+		if (index->rd_index->indkey.values[i] == InvalidAttrNumber)
+		{
+			Node *expression = list_nth(expressions, next++);
+
+			if (is_dimension(&columns->at[i]))
+				vars = list_concat(vars, pull_var_clause(expression, 0));
+		}
+	list_sort(vars, compare_vars);
+	return vars;
+}
+
 /* Without one that is left out, the index just serves fewer queries. */
 static void
-add_samples(IndexColumns *columns)
+add_samples(IndexColumns *columns, List *vars)
 {
-	List *readers = list_copy(columns->predicate);
-	Bitmapset *sampled = NULL;
+	AttrNumber last = InvalidAttrNumber;
 	ListCell *cell;
 
-	for (int i = 0; i < columns->count; i++)
-		if (is_dimension(&columns->at[i]) && !IsA(columns->at[i].expression, Var))
-			readers = lappend(readers, columns->at[i].expression);
-	foreach (cell, pull_var_clause((Node *) readers, 0))
+	foreach (cell, vars)
 	{
 		Var *var = lfirst(cell);
 		IndexColumn sample = {ROLE_SAMPLE, (Expr *) var, getBaseType(var->vartype)};
 
-		if (var->varattno <= 0 || bms_is_member(var->varattno, sampled) ||
-			columns->count == MAX_COLUMNS)
+		if (var->varattno <= last || columns->count == MAX_COLUMNS)
 			continue;
 		get_typlenbyval(sample.type, &sample.length, &sample.by_value);
-		sampled = bms_add_member(sampled, var->varattno);
 		columns->at[columns->count++] = sample;
+		last = var->varattno;
 	}
 }
 
@@ -112,22 +171,15 @@ describe_field(TupleDesc entry, int field, Oid type)
 IndexColumns *
 columns_of_index(Relation index)
 {
-	IndexColumns *columns = palloc(sizeof(IndexColumns));
-	List *expressions = RelationGetIndexExpressions(index);
+	IndexColumns *columns = describe_columns(index, RelationGetIndexExpressions(index));
 	int field_count = ROWS_FIELD + 1;
 
 	columns->predicate = RelationGetIndexPredicate(index);
-	columns->count = IndexRelationGetNumberOfKeyAttributes(index);
-	columns->time = -1;
-	for (int i = 0; i < columns->count; i++)
-		columns->at[i] = describe_column(index, i, &expressions);
-	add_samples(columns);
+	add_samples(columns, vars_to_sample(index, columns));
 	for (int i = 0; i < columns->count; i++)
 	{
 		columns->at[i].first_field = field_count;
 		field_count += field_counts[columns->at[i].role];
-		if (columns->at[i].role == ROLE_TIME && columns->time < 0)
-			columns->time = i;
 	}
 
 	columns->entry = CreateTemplateTupleDesc(field_count);
@@ -161,14 +213,6 @@ is_bytewise_text(const IndexColumn *column)
 	return (column->type == TEXTOID || column->type == VARCHAROID || column->type == BPCHAROID ||
 			column->type == NAMEOID) &&
 		   OidIsValid(column->collation) && get_collation_isdeterministic(column->collation);
-}
-
-static bool
-is_hashval(const IndexColumn *column)
-{
-	return column->by_value && column->length == sizeof(uint64) &&
-		   OidIsValid(lookup_type_cache(column->type, TYPECACHE_EQ_OPR)->eq_opr) &&
-		   value_hasher_create(column->type, InvalidOid, CurrentMemoryContext) == identity_hasher();
 }
 
 /* Whether equal values have the same bytes, so that an entry's value is that of all its rows. */
@@ -216,7 +260,7 @@ can_be_counted(const IndexColumn *column)
 		case CIDROID:
 			return true;
 		default:
-			return is_exact_number(column) || is_time(column) || is_hashval(column) ||
+			return is_exact_number(column) || is_time(column) || type_is_hashval(column->type) ||
 				   (is_bytewise_text(column) && GetDatabaseEncoding() == PG_UTF8);
 	}
 }
@@ -243,7 +287,7 @@ advice_on_type(const IndexColumn *column)
 					   : "Count a number, date, time, boolean, uuid, inet, bytea or hll_hashval, "
 						 "or text with a deterministic collation in a UTF8 database.";
 		case ROLE_CLASSIC:
-			return is_hashval(column)
+			return type_is_hashval(column->type)
 					   ? NULL
 					   : "Index the hash that hll_add_agg takes, as in "
 						 "(hll_hash_bigint(user_id) hll_classic), or use hll_distinct.";
@@ -267,7 +311,7 @@ column_name(Relation index, int number)
 void
 columns_check(Relation index)
 {
-	const IndexColumns *columns = columns_of_index(index);
+	const IndexColumns *columns = describe_columns(index, stored_expressions(index));
 
 	for (int i = 0; i < columns->count; i++)
 	{

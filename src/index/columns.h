@@ -68,9 +68,17 @@ is_dimension(const IndexColumn *column)
 	return column->role == ROLE_TIME || column->role == ROLE_DIMENSION;
 }
 
+/*
+ * As the catalog has them. The relcache's copies are simplified. That runs users' functions, and
+ * whether it inlines one depends on the role that asks and on the function's settings.
+ */
+extern List *stored_expressions(Relation index);
+extern Node *stored_predicate(Relation index);
+
+/* Its expressions and predicate are simplified, as a query's are. */
 extern IndexColumns *columns_of_index(Relation index);
 
-/* Raises an error for a column that does not suit its operator class. */
+/* Raises an error for a column that does not suit its operator class. Runs no user's function. */
 extern void columns_check(Relation index);
 
 /* A summary is a series of entries, each padded to MAXALIGN. */

@@ -18,7 +18,7 @@ is_sketch_index_method(const IndexAmRoutine *method)
 	return method->ambuild == sketch_index_build;
 }
 
-/* The planner asks about a partial index whose predicate holds, and then discards the path. */
+/* Never called: with no operators, and amoptionalkey false, the planner makes no index path. */
 void
 sketch_index_cost(PlannerInfo *root, IndexPath *path, double loops, Cost *startup, Cost *total,
 				  Selectivity *selectivity, double *correlation, double *pages)

@@ -38,8 +38,7 @@ extern void reader_open(Reader *reader, Relation index, Relation heap, BlockNumb
 
 extern void reader_start_group(Reader *reader, uint32 group);
 
-/* Offers the group's own summaries first, and then those of the ranges that are not yet accepted.
- */
+/* Offers the group's own summaries first, then those of the ranges that are not yet accepted. */
 extern const Slot *reader_next(Reader *reader);
 
 /* Copies the offered summary to slot->size aligned bytes. False if it is gone. */

@@ -179,8 +179,7 @@ judge(const Tally *tally, uint64 rows, uint64 unread)
 	return tally_is_too_large(tally) ? OBSTACLE_SIZE : OBSTACLE_NONE;
 }
 
-/* Tallies the visible pages of a range that can be covered. Returns what stopped it, if anything.
- */
+/* Tallies those of a range's visible pages that can be covered. Returns what stopped it. */
 static Obstacle
 tally_range(Summariser *self, BlockNumber first, const PageSet *visible, PageSet *covered)
 {

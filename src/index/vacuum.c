@@ -13,12 +13,12 @@
 #include "postmaster/autovacuum.h"
 #include "utils/lsyscache.h"
 
+#include "index/columns.h"
 #include "index/method.h"
 #include "index/summarise.h"
 #include "pg/compat.h"
 
-/* It runs while the dead rows' pages are still not all-visible, so it need not ask which they are.
- */
+/* The dead rows' pages are not yet all-visible again, so it need not ask which they are. */
 IndexBulkDeleteResult *
 sketch_index_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
 						 IndexBulkDeleteCallback is_dead, void *dead_rows)
@@ -78,9 +78,8 @@ is_parallel_unsafe(Node *node, void *context)
 static bool
 can_evaluate(Relation index)
 {
-	if (!IsInParallelMode() ||
-		!(is_parallel_unsafe((Node *) RelationGetIndexExpressions(index), NULL) ||
-		  is_parallel_unsafe((Node *) RelationGetIndexPredicate(index), NULL)))
+	if (!IsInParallelMode() || !(is_parallel_unsafe((Node *) stored_expressions(index), NULL) ||
+								 is_parallel_unsafe(stored_predicate(index), NULL)))
 		return true;
 	ereport(NOTICE,
 			errmsg("a parallel vacuum cannot add summaries to index \"%s\"",

@@ -67,6 +67,7 @@ SERVED = [
     "SELECT hll_agg(user_id, 13), hll_agg(user_id, 4), hll_agg(hll_hash(user_id)) FROM events",
     "SELECT count(*) FROM events",
     "SELECT kind, count(1), count(kind), count(at), avg(amount) FROM events GROUP BY 1",
+    f"SELECT at::date, count(DISTINCT kind), {SKETCH} FROM events GROUP BY 1",
     "SELECT min(kind), max(kind), min(at), max(at), count(amount) FROM events",
     f"SELECT upper(kind), {SKETCH} FROM events WHERE kind LIKE '%i%' OR kind IS NULL GROUP BY 1",
     f"SELECT {SKETCH}, count(*) FROM events WHERE kind = 'none'",
@@ -128,6 +129,9 @@ def test_served(events, query, is_parallel):
         "SELECT sum(user_id), count(*) FROM events",
         "SELECT max(user_id), count(*) FROM events",
         "SELECT count(DISTINCT user_id) FROM events",
+        f"SELECT count(DISTINCT user_id), {SKETCH} FROM events",
+        f"SELECT count(DISTINCT at), {SKETCH} FROM events",
+        f"SELECT sum(DISTINCT amount), {SKETCH} FROM events",
         "SELECT count(NULL::int), stddev(amount) FROM events",
     ],
 )

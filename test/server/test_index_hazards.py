@@ -216,20 +216,21 @@ def test_vacuum_in_several_passes(db, options):
     assert checked(db, "SELECT count(*), sum(id) FROM events") == pages_of(db) - 64
 
 
-def test_parallel_vacuum_runs_no_unsafe_function(db):
+@pytest.mark.parametrize("dimension", ["number(kind)", "(length(kind) + number('constant'))"])
+def test_parallel_vacuum_runs_no_unsafe_function(db, connect, dimension):
     db.execute(
         """CREATE FUNCTION number(kind text) RETURNS int IMMUTABLE LANGUAGE plpgsql
            AS $$ BEGIN RETURN kind::int; EXCEPTION WHEN others THEN RETURN 0; END $$"""
     )
     create_table(db)
-    create_index(db, "number(kind), user_id hll_distinct")
+    create_index(db, f"{dimension}, user_id hll_distinct")
     db.execute(
         f"""CREATE INDEX ON events (id); CREATE INDEX ON events (at);
             INSERT INTO events {new_rows(1, ROWS)}"""
     )
-    hints = []
-    db.add_notice_handler(lambda notice: hints.append(notice.message_hint))
-    vacuum(db, "PARALLEL 1")
+    hints, fresh = [], connect()
+    fresh.add_notice_handler(lambda notice: hints.append(notice.message_hint))
+    vacuum(fresh, "PARALLEL 1")
     assert hints == ["Use VACUUM (PARALLEL 0), or wait for autovacuum."]
     vacuum(db, "PARALLEL 0")
     assert checked(db, "SELECT hll_agg(user_id) FROM events") == pages_of(db) - 1
@@ -373,6 +374,43 @@ def test_truncate(db):
     assert checked(db) == 0
     vacuum(db)
     assert checked(db) == pages_of(db) - 1
+
+
+@pytest.mark.parametrize("columns, where", [("(id + one())", "true"), ("id", "id > one()")])
+def test_commit_that_empties_the_table_runs_no_function(db, columns, where):
+    db.execute(
+        """CREATE FUNCTION one() RETURNS int IMMUTABLE LANGUAGE plpgsql
+           AS $$ BEGIN RAISE NOTICE 'called'; RETURN (SELECT 1); END $$;
+           CREATE TEMPORARY TABLE events (id int) ON COMMIT DELETE ROWS"""
+    )
+    create_index(db, columns, where)
+    calls = []
+    db.execute("INSERT INTO events VALUES (5)")
+    db.add_notice_handler(lambda notice: calls.append(notice.message_primary))
+    # Any use of a temporary table empties it again.
+    db.execute("CREATE TEMPORARY TABLE other ()")
+    assert calls == []
+    assert value(db, "SELECT count(*) FROM events") == 0
+
+
+@pytest.mark.parametrize("body", ["b - a", "b"])
+@pytest.mark.parametrize(
+    "change", ["ALTER FUNCTION gap SET search_path = ''", "REVOKE ALL ON FUNCTION gap FROM PUBLIC"]
+)
+def test_entries_outlast_the_inlining_of_a_function(db, connect, reader, body, change):
+    db.execute(
+        f"""CREATE FUNCTION gap(a int, b int) RETURNS int IMMUTABLE LANGUAGE sql
+                AS 'SELECT {body}';
+            CREATE TABLE events AS SELECT id % 3 AS a, id % 5 * 10 AS b
+                                   FROM generate_series(1, 20000) id;
+            GRANT SELECT ON events TO {reader}"""
+    )
+    vacuum(db, "ANALYZE")
+    create_index(db, "gap(a, b), a")
+    db.execute(change)
+    fresh = connect()
+    fresh.execute(f"SET ROLE {reader}")
+    assert checked(fresh, "SELECT a, count(*) FROM events GROUP BY 1") == pages_of(db) - 1
 
 
 @pytest.mark.parametrize("is_vacuumed", [True, False])

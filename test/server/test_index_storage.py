@@ -61,6 +61,20 @@ def test_bad_definition(db, definition, sqlstate, advice):
     assert advice in str(error.value)
 
 
+def test_table_must_be_a_heap(prefix, db):
+    prefix.install_stand_in("other_heap")
+    db.execute(
+        """CREATE FUNCTION other_heap_handler(internal) RETURNS table_am_handler
+               LANGUAGE C AS 'other_heap';
+           CREATE ACCESS METHOD other TYPE TABLE HANDLER other_heap_handler;
+           CREATE ACCESS METHOD alias TYPE TABLE HANDLER heap_tableam_handler;
+           CREATE TABLE refused (id int) USING other; CREATE TABLE taken (id int) USING alias;
+           CREATE INDEX ON taken USING hll (id)"""
+    )
+    with pytest.raises(psycopg.errors.FeatureNotSupported, match="rollup table"):
+        db.execute("CREATE INDEX ON refused USING hll (id)")
+
+
 def test_text_is_counted_only_in_utf8(server):
     with server.create_database("latin_index", "ENCODING LATIN1 TEMPLATE template0") as db:
         db.execute("CREATE TABLE events (name text); CREATE INDEX ON events USING hll (name)")
