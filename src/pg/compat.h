@@ -17,9 +17,11 @@
 
 #if PG_VERSION_NUM < 160000
 #define TUPLES_RETURNED(status) ((status)->t_counts.t_tuples_returned)
+#define TUPLES_FETCHED(status) ((status)->t_counts.t_tuples_fetched)
 #define GROUP_CLAUSE(root) ((root)->parse->groupClause)
 #else
 #define TUPLES_RETURNED(status) ((status)->counts.tuples_returned)
+#define TUPLES_FETCHED(status) ((status)->counts.tuples_fetched)
 #define GROUP_CLAUSE(root) ((root)->processed_groupClause)
 #endif
 
