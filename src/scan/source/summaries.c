@@ -26,11 +26,8 @@
 #define COUNT(leaf, counter, amount)                                                               \
 	((leaf)->base.ss.ps.instrument != NULL ? (leaf)->base.ss.ps.instrument->counter += (amount) : 0)
 
-/*
- * Pages that are never touched cost nothing. Freeing a block this large also makes glibc keep the
- * query's other memory for the next, where page faults would take a third of its time.
- */
-#define LEAST_BUFFER_BYTES ((size_t) 4 * 1024 * 1024)
+/* About what the sketches of a year's days take. */
+#define USUAL_QUERY_BYTES ((size_t) 4 * 1024 * 1024)
 
 typedef struct SummaryCursor
 {
@@ -105,12 +102,27 @@ match_plan(const Leaf *leaf, const IndexColumns *columns)
 	return match_index(&work, columns);
 }
 
+/*
+ * Faulting in the groups' memory would take half of a query's time. Once glibc has freed one large
+ * block, it keeps up to twice as much between queries. The block is never touched.
+ */
+static void
+have_malloc_keep_memory(void)
+{
+	static bool is_done;
+
+	if (!is_done)
+		pfree(palloc(USUAL_QUERY_BYTES));
+	is_done = true;
+}
+
 static void
 start(Leaf *leaf)
 {
 	SummaryCursor *cursor = palloc0(sizeof(SummaryCursor));
 	Relation index = leaf->index;
 
+	have_malloc_keep_memory();
 	leaf->cursor = cursor;
 	reader_open(&cursor->reader, index, leaf->base.ss.ss_currentRelation,
 				claims_heap_pages(leaf->shared));
@@ -170,7 +182,7 @@ consider(Leaf *leaf, SummaryCursor *cursor, const Slot *slot)
 		{
 			if (cursor->bytes != NULL)
 				pfree(cursor->bytes);
-			cursor->capacity = Max(slot->size, LEAST_BUFFER_BYTES);
+			cursor->capacity = slot->size;
 			cursor->bytes = palloc(cursor->capacity);
 		}
 		cursor->size = cursor->next_entry = slot->size;
