@@ -100,23 +100,6 @@ describe_column(Relation index, int number, List **expressions)
 	return column;
 }
 
-/* Describes the index's own columns, and no entry yet. */
-static IndexColumns *
-describe_columns(Relation index, List *expressions)
-{
-	IndexColumns *columns = palloc(sizeof(IndexColumns));
-
-	columns->count = IndexRelationGetNumberOfKeyAttributes(index);
-	columns->time = -1;
-	for (int i = 0; i < columns->count; i++)
-	{
-		columns->at[i] = describe_column(index, i, &expressions);
-		if (columns->at[i].role == ROLE_TIME && columns->time < 0)
-			columns->time = i;
-	}
-	return columns;
-}
-
 static int
 compare_vars(const ListCell *a, const ListCell *b)
 {
@@ -142,24 +125,46 @@ vars_to_sample(Relation index, const IndexColumns *columns)
 	return vars;
 }
 
-/* Without one that is left out, the index just serves fewer queries. */
 static void
-add_samples(IndexColumns *columns, List *vars)
+add_samples(Relation index, IndexColumns *columns)
 {
 	AttrNumber last = InvalidAttrNumber;
 	ListCell *cell;
 
-	foreach (cell, vars)
+	foreach (cell, vars_to_sample(index, columns))
 	{
 		Var *var = lfirst(cell);
 		IndexColumn sample = {ROLE_SAMPLE, (Expr *) var, getBaseType(var->vartype)};
 
-		if (var->varattno <= last || columns->count == MAX_COLUMNS)
+		if (var->varattno == last)
 			continue;
+		if (columns->count == MAX_COLUMNS)
+			ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+					errmsg("a sketch index cannot keep more than %d columns", MAX_COLUMNS),
+					errdetail("It also keeps those that its predicate and dimensions read."),
+					errhint("Store the expression in a generated column, and index that."));
 		get_typlenbyval(sample.type, &sample.length, &sample.by_value);
 		columns->at[columns->count++] = sample;
 		last = var->varattno;
 	}
+}
+
+/* Describes the index's own columns and its samples, but no entry yet. */
+static IndexColumns *
+describe_columns(Relation index, List *expressions)
+{
+	IndexColumns *columns = palloc(sizeof(IndexColumns));
+
+	columns->count = IndexRelationGetNumberOfKeyAttributes(index);
+	columns->time = -1;
+	for (int i = 0; i < columns->count; i++)
+	{
+		columns->at[i] = describe_column(index, i, &expressions);
+		if (columns->at[i].role == ROLE_TIME && columns->time < 0)
+			columns->time = i;
+	}
+	add_samples(index, columns);
+	return columns;
 }
 
 static void
@@ -175,7 +180,6 @@ columns_of_index(Relation index)
 	int field_count = ROWS_FIELD + 1;
 
 	columns->predicate = RelationGetIndexPredicate(index);
-	add_samples(columns, vars_to_sample(index, columns));
 	for (int i = 0; i < columns->count; i++)
 	{
 		columns->at[i].first_field = field_count;
@@ -308,9 +312,25 @@ column_name(Relation index, int number)
 	return NameStr(TupleDescAttr(RelationGetDescr(index), number)->attname);
 }
 
+/* Adding or dropping a column changes a whole row, and no index hears of it. */
+static void
+refuse_whole_rows(Relation index)
+{
+	Bitmapset *read = NULL;
+
+	pull_varattnos((Node *) stored_expressions(index), 1, &read);
+	pull_varattnos(stored_predicate(index), 1, &read);
+	if (bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, read))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a sketch index cannot refer to a whole row"),
+				errhint("Name the columns that the expression needs."));
+}
+
 void
 columns_check(Relation index)
 {
+	refuse_whole_rows(index);
+
 	const IndexColumns *columns = describe_columns(index, stored_expressions(index));
 
 	for (int i = 0; i < columns->count; i++)

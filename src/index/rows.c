@@ -49,14 +49,10 @@ want_column(IndexRows *rows, AttrNumber column)
 static void
 want_columns_of(IndexRows *rows, Node *expression)
 {
-	Bitmapset *read = NULL;
+	ListCell *cell;
 
-	pull_varattnos(expression, 1, &read);
-	for (int column = 1; column <= rows->batch->descriptor->natts; column++)
-		if (!TupleDescAttr(rows->batch->descriptor, column - 1)->attisdropped &&
-			(bms_is_member(column - FirstLowInvalidHeapAttributeNumber, read) ||
-			 bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, read)))
-			(void) want_column(rows, (AttrNumber) column);
+	foreach (cell, pull_var_clause(expression, 0))
+		(void) want_column(rows, lfirst_node(Var, cell)->varattno);
 }
 
 static Source
@@ -74,8 +70,7 @@ source_of(IndexRows *rows, const IndexColumn *column)
 	/* This also checks that the owner may execute the functions. */
 	source.expression = ExecPrepareExpr(expression, rows->executor);
 	want_columns_of(rows, (Node *) expression);
-	if (hash_call_recognise(expression, &hash) && IsA(hash.value, Var) &&
-		((Var *) hash.value)->varattno > 0)
+	if (hash_call_recognise(expression, &hash) && IsA(hash.value, Var))
 	{
 		source.column = want_column(rows, ((Var *) hash.value)->varattno);
 		source.hasher = hash_call_hasher(&hash);

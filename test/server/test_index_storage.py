@@ -50,6 +50,8 @@ COLUMNS = (
         ("(hll_hash(id) hll_classic (expthresh = 100))", "22023", "a power of two"),
         ("(id) WITH (bucket = 'day')", "22023", "at hll_time (bucket = 'day')"),
         ("(id) WITH (pages_per_range = 1025)", "22023", "from 1 to 1024"),
+        ("(hll_hash(events) hll_classic)", "0A000", "Name the columns"),
+        ("(id) WHERE events IS NOT NULL", "0A000", "Name the columns"),
         ("(id) INCLUDE (cost)", "0A000", "included columns"),
     ],
 )
@@ -59,6 +61,20 @@ def test_bad_definition(db, definition, sqlstate, advice):
         db.execute(f"CREATE INDEX ON events USING hll {definition}")
     assert error.value.sqlstate == sqlstate
     assert advice in str(error.value)
+
+
+def test_most_columns_that_an_entry_keeps(db):
+    names = [f"c{n}" for n in range(64)]
+    db.execute(
+        f"""CREATE TABLE events AS SELECT {", ".join(f"id % 2 AS {name}" for name in names)}
+            FROM generate_series(1, 5000) id"""
+    )
+    vacuum(db, "ANALYZE")
+    with pytest.raises(psycopg.errors.TooManyColumns, match="generated column"):
+        create_index(db, f"({'+'.join(names)})")
+    key = "+".join(names[1:])
+    create_index(db, f"({key})")
+    assert checked(db, f"SELECT {key}, count(*) FROM events GROUP BY 1") >= pages_of(db) - 1
 
 
 def test_table_must_be_a_heap(prefix, db):
