@@ -7,6 +7,9 @@
 /* The hashes that hlc_planes_add_many() locates at a time. */
 #define BATCH 512
 
+/* Fewer are quicker to add one at a time. */
+#define LEAST_BATCH 8
+
 static inline int
 top_level(const HlcPlanes *planes)
 {
@@ -73,6 +76,12 @@ hlc_planes_add_many(HlcPlanes *planes, const uint64_t *hashes, size_t count)
 	const HlcBitKernels *kernels = hlc_bit_kernels();
 	uint32_t positions[BATCH + HLC_LIST_SLACK];
 
+	if (count < LEAST_BATCH)
+	{
+		for (size_t i = 0; i < count; i++)
+			hlc_planes_add(planes, hashes[i]);
+		return;
+	}
 	for (size_t done = 0; done < count; done += BATCH)
 	{
 		size_t batch = HLC_MIN(count - done, BATCH);

@@ -2,6 +2,7 @@
  * bits_avx512.c
  *		The bit kernels for AVX-512: sixteen list entries at a time.
  */
+#define TOKEN_LANES 8
 #include "core/kernels/bits_scalar.h"
 
 #ifdef HLC_HAVE_X86
@@ -187,6 +188,13 @@ split_gaps(uint32_t *stops, const uint32_t *positions, uint8_t *stream, const Hl
 	}
 }
 
+HLC_AVX512 static bool
+join_tokens(uint64_t *tokens, const uint32_t *positions, const uint32_t *stops, size_t count,
+			int log2m)
+{
+	return scalar_join_tokens(tokens, positions, stops, count, log2m);
+}
+
 HLC_AVX512 static size_t
 locate_cells(uint32_t *positions, const uint64_t *hashes, size_t count, int log2m, int full,
 			 int *planes)
@@ -226,6 +234,7 @@ const HlcBitKernels hlc_bit_kernels_avx512 = {
 	.paint = paint_bytes,
 	.join_gaps = join_gaps,
 	.split_gaps = split_gaps,
+	.join_tokens = join_tokens,
 	.locate = locate_cells,
 };
 

@@ -179,6 +179,7 @@ const HlcBitKernels hlc_bit_kernels_neon = {
 	.paint = paint_bytes,
 	.join_gaps = join_gaps,
 	.split_gaps = split_gaps,
+	.join_tokens = scalar_join_tokens,
 	.locate = scalar_locate,
 };
 

@@ -23,5 +23,6 @@ const HlcBitKernels hlc_bit_kernels_portable = {
 	.paint = scalar_paint,
 	.join_gaps = scalar_join_gaps,
 	.split_gaps = scalar_split_gaps,
+	.join_tokens = scalar_join_tokens,
 	.locate = scalar_locate,
 };

@@ -186,6 +186,41 @@ write_narrow_fields(HlcBitWriter *writer, uint64_t fields, unsigned width)
 	hlc_write_bits(writer, (fields & UINT32_MAX) | fields >> 32 << 4 * width, 8 * width);
 }
 
+/* The compiler makes these of whatever vectors the instruction set has. */
+#ifndef TOKEN_LANES
+#define TOKEN_LANES 4
+#endif
+typedef uint32_t Entries __attribute__((vector_size(4 * TOKEN_LANES), aligned(4), may_alias));
+typedef uint64_t Tokens __attribute__((vector_size(8 * TOKEN_LANES), aligned(8), may_alias));
+
+HLC_ALWAYS_INLINE bool
+scalar_join_tokens(uint64_t *tokens, const uint32_t *positions, const uint32_t *stops, size_t count,
+				   int log2m)
+{
+	Entries lanes;
+	Entries unusual = {0};
+	uint32_t any_unusual = 0;
+
+	if (count < TOKEN_LANES)
+		return false;
+	for (uint32_t lane = 0; lane < TOKEN_LANES; lane++)
+		lanes[lane] = lane;
+	for (size_t next = 0; next < count; next += TOKEN_LANES)
+	{
+		size_t i = HLC_MIN(next, count - TOKEN_LANES);
+		Entries own = *(const Entries *) (positions + i);
+		Entries bits = *(const Entries *) (stops + i) - *(const Entries *) (stops + i - 1) +
+					   (uint32_t) (log2m - 1);
+
+		*(Tokens *) (tokens + i) = __builtin_convertvector(own - lanes - (uint32_t) i, Tokens) |
+								   1 << __builtin_convertvector(bits % 64, Tokens);
+		unusual |= bits / 64 | (Entries) (*(const Entries *) (positions + i + 1) == own + 1);
+	}
+	for (uint32_t lane = 0; lane < TOKEN_LANES; lane++)
+		any_unusual |= unusual[lane];
+	return any_unusual == 0;
+}
+
 HLC_ALWAYS_INLINE size_t
 scalar_locate(uint32_t *positions, const uint64_t *hashes, size_t count, int log2m, int full,
 			  int *planes)

@@ -72,6 +72,13 @@ read_tokens(HlcGapCoder *coder, uint32_t count, uint64_t *tokens)
 
 	HLC_TRY(hlc_gaps_read(coder, count, hlc_gap_width(count, HLC_TOKEN_LOG2M), 0,
 						  (1U << HLC_TOKEN_LOG2M) + count - 1));
+	coder->first_output[count] = 0;
+	if (coder->kernels->join_tokens(tokens, coder->first_output, coder->input, count,
+									HLC_TOKEN_LOG2M))
+	{
+		coder->list.quotient_bit = coder->input[count - 1] + 1;
+		return HLC_OK;
+	}
 	for (uint32_t i = 0; i < count; i++)
 		HLC_TRY(make_token(coder->first_output[i] - i, hlc_gaps_read_unary(coder), &lowest_key,
 						   &tokens[i]));
