@@ -38,6 +38,19 @@ key_for(HlcParams params, uint64_t hash)
 								   : hash;
 }
 
+/* The short cut for two stored sketches must write what a union in memory does. */
+static void
+check_union(const HlcView *a, const HlcView *b)
+{
+	HlcSketch sketch = hlc_sketch_absent(HLC_SCRATCH);
+	HlcBuffer united;
+
+	assert(hlc_sketch_absorb(&sketch, a, HLC_JOIN_SAME_PRECISION) == HLC_OK);
+	assert(hlc_sketch_absorb(&sketch, b, HLC_JOIN_SAME_PRECISION) == HLC_OK);
+	assert(hlc_view_unite(a, b, HLC_SPARSE_AUTO, &united) == HLC_OK);
+	assert(holds(hlc_sketch_write(&sketch, HLC_SPARSE_AUTO), united.data, united.size));
+}
+
 static void
 check_valid(const HlcView *view, HlcSketch *sketch, const uint8_t *bytes, size_t size, uint64_t key)
 {
@@ -66,6 +79,10 @@ check_valid(const HlcView *view, HlcSketch *sketch, const uint8_t *bytes, size_t
 	assert(covers == holds(added, written.data, written.size));
 	assert(hlc_view_patch(&rewritten, key, HLC_SPARSE_AUTO, &patched) == HLC_OK);
 	assert(holds(patched.data != NULL ? patched : written, added.data, added.size));
+
+	HlcView grown = valid_view(added);
+
+	check_union(view, &grown);
 }
 
 static void
