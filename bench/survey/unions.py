@@ -25,6 +25,15 @@ def uniting(union: str, table: Table) -> Query:
     return query.using(settings)
 
 
+def floor_of(union: str, table: Table) -> Query:
+    """The same groups or frames, with an aggregate that only fetches each sketch."""
+    sql = UNIONS[union][0]
+    if "hll_union_agg(s)" not in sql:
+        return fetching(table)
+    select = sql.replace("hll_union_agg(s)", "count(get_byte(s::bytea, 0))")
+    return computing(select.format(table=table.name), table)
+
+
 def rows_for(log2m: int, values: int, rows: int) -> list[Row]:
     """Both of our formats, against postgresql-hll's sketches of the same sets."""
     classic, bitmap = (
@@ -41,7 +50,7 @@ def rows_for(log2m: int, values: int, rows: int) -> list[Row]:
             uniting(union, table),
             replace(uniting(union, classic), engine=REFERENCE, settings={}),
             tolerance=0.1,
-            floor=fetching(table),
+            floor=floor_of(union, table),
         )
         for name, table in (("classic", classic), ("bitmap", bitmap))
         for union in UNIONS
