@@ -227,6 +227,25 @@ def test_every_pattern(rows):
         assert len(checked(rows, each_row(keys))) == 700
 
 
+def test_a_pattern_does_not_match_inside_a_character(server):
+    """The bytes of these two characters hold those of a third, which starts in the first."""
+    with server.create_database("euc_jp", "ENCODING 'EUC_JP' TEMPLATE template0") as db:
+        db.execute(f"SET client_encoding = 'UTF8'; {FAVOUR_SCAN}")
+        db.execute(
+            """CREATE TABLE t AS SELECT id, 'あい' AS a, NULL AS b FROM generate_series(1, 700) id;
+               ANALYZE t"""
+        )
+        query = "SELECT approx_count_distinct(id) FROM t WHERE coalesce(a, b) LIKE '%△%'"
+        assert checked(db, query) == [(0,)]
+
+
+def test_lists_of_numerics(rows):
+    """Equal numbers can be written differently, and some are too long to have a key."""
+    lists = ["1.00, 0, -10000.50", "1.0000000000000001, 1e300, 'NaN'", "9999, '-inf', NULL"]
+    keys = [f"numeric_a {test} ({members})" for members in lists for test in ("IN", "NOT IN")]
+    assert len(checked(rows, each_row(keys))) == 700
+
+
 def test_every_jsonb_path_and_part(rows):
     keys = [f"jsonb_a #>> '{{{path}}}'" for path in PATHS]
     assert len(checked(rows, each_row(keys + [f"jsonb_a @> '{part}'" for part in PARTS]))) == 700

@@ -10,8 +10,7 @@
 /* An expression that gives one result throughout each hour, day, month or the like. */
 typedef struct Truncation
 {
-	Expr
-		*moment; /* the column: a timestamp, a timestamptz, a date, or an integer of Unix seconds */
+	Expr *moment; /* the column: a timestamp, a timestamptz, a date, or Unix seconds */
 	int64 period; /* about how far apart the results are, in the column's own units */
 	double most;  /* how many results it can have at all, as 24 hours of the day; may be infinite */
 } Truncation;

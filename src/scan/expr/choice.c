@@ -108,13 +108,13 @@ has_batched_arms(Expr *expression)
 
 	/* The value is in both of its arms, and looking twice at each level would take too long. */
 	if (arms != NIL && IsA(expression, NullIfExpr))
-		return condition_is_batched(((Arm *) linitial(arms))->condition);
+		return operand_is_batched(((Arm *) linitial(arms))->condition);
 	foreach (cell, arms)
 	{
 		const Arm *arm = lfirst(cell);
 
 		if (!operand_is_batched(arm->result) ||
-			(arm->condition != NULL && !condition_is_batched(arm->condition)))
+			(arm->condition != NULL && !operand_is_batched(arm->condition)))
 			return false;
 	}
 	return arms != NIL;

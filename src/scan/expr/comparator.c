@@ -128,15 +128,19 @@ prepare_bound(Comparator *comparator, const Const *bound)
 	comparator->range = range_of(comparison->orders, key);
 }
 
+/* False for a toasted value, which no member is, and for a numeric that equals none with a key. */
 HLC_ALWAYS_INLINE bool
 find_member_key(Domain domain, Datum value, DictionaryKey *key)
 {
 	const uint8 *bytes = (const uint8 *) DatumGetPointer(value);
 	size_t size = UUID_LEN;
+	int64 word = (int64) value;
 
-	if (domain == DOMAIN_TEXT && !read_in_place(value, &bytes, &size))
+	if ((domain == DOMAIN_TEXT && !read_in_place(value, &bytes, &size)) ||
+		(domain == DOMAIN_NUMERIC && !find_numeric_key(value, &word)))
 		return false;
-	*key = domain == DOMAIN_INTEGER ? key_of_word(value) : key_of_bytes(bytes, size);
+	*key = domain == DOMAIN_TEXT || domain == DOMAIN_UUID ? key_of_bytes(bytes, size)
+														  : key_of_word((Datum) word);
 	return true;
 }
 
@@ -240,6 +244,8 @@ match_list(const Comparator *comparator, Selection *selection)
 {
 	if (comparator->comparison.domain == DOMAIN_INTEGER)
 		match_members(comparator, selection, DOMAIN_INTEGER);
+	else if (comparator->comparison.domain == DOMAIN_NUMERIC)
+		match_members(comparator, selection, DOMAIN_NUMERIC);
 	else if (comparator->comparison.domain == DOMAIN_UUID)
 		match_members(comparator, selection, DOMAIN_UUID);
 	else

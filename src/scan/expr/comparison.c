@@ -106,7 +106,7 @@ recognise_operator(Oid operator_id, Oid collation, bool is_reversed, Comparison 
 			return comparison->comparand == COMPARAND_BOUND;
 		case NUMERICOID:
 			comparison->domain = DOMAIN_NUMERIC;
-			return comparison->comparand == COMPARAND_BOUND;
+			return comparison->comparand != COMPARAND_VARYING;
 		case UUIDOID:
 			comparison->domain = DOMAIN_UUID;
 			return comparison->comparand != COMPARAND_VARYING;

@@ -1,7 +1,6 @@
 /*
  * concatenation.c
- *		||, concat() and concat_ws(), which make one key of several columns. Each part is copied
- *		once.
+ *		||, concat() and concat_ws(), with one copy of each part.
  */
 #include "postgres.h"
 

@@ -1,7 +1,6 @@
 /*
  * dictionary.h
- *		A hash table keyed by the bytes of values, for look-ups that seldom take a surprising
- *		branch.
+ *		A hash table keyed by the bytes of values, whose look-ups seldom mispredict a branch.
  */
 #ifndef HLL_SCAN_DICTIONARY_H
 #define HLL_SCAN_DICTIONARY_H

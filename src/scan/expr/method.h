@@ -19,8 +19,7 @@ typedef struct Method
 	/* Whether it accepts the expression, and its parts need no call for each row. May be NULL. */
 	bool (*is_batched)(Expr *expression);
 
-	/* Returns its state, or NULL to decline. It runs in the scan's memory, when a row is waiting.
-	 */
+	/* Returns its state, or NULL to decline. Runs in the scan's memory, when a row is waiting. */
 	void *(*prepare)(Operand *operand, Expr *expression);
 
 	/* Fills in `results` for one row or more, or returns false to give up. */

@@ -32,8 +32,7 @@ find_decimal_key(const uint8 *words, size_t size, int64 *key)
 	return true;
 }
 
-/* False unless the numeric is a whole number below 10^16 that is shown with `most_scale` or less.
- */
+/* False unless the numeric is a whole number below 10^16, with a scale of at most `most_scale`. */
 static inline bool
 find_whole_decimal(const uint8 *words, size_t size, int most_scale, int64 *integer)
 {

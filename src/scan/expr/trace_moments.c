@@ -277,8 +277,7 @@ cut_buckets(Tracer *tracer, const Link *link, bool has_origin)
 
 /*
  * A bucket can start at a local time that was skipped or repeated. TimescaleDB then compares the
- * moment with that start under the other offset, so the offsets of a day before and after count
- * too.
+ * moment with that start under the other offset, so those of a day before and after count too.
  */
 static Slope
 cut_local_buckets(Tracer *tracer, const Link *link)
