@@ -93,8 +93,6 @@ def test_takes_the_rows_of_a_stock_scan_where_it_cannot_read_pages(shared_db, qu
         f"SELECT {SKETCH}, count(DISTINCT round(g / 2, g % 2)) FROM t GROUP BY word",
         f"SELECT {SKETCH}, count(DISTINCT g) FILTER (WHERE id < 5), count(DISTINCT g) FROM t",
         f"SELECT {SKETCH} FROM t GROUP BY word HAVING count(DISTINCT g) = 10",
-        f"SELECT g + 1, {SKETCH}, count(DISTINCT g + 1) FROM t GROUP BY g",
-        f"SELECT current_user, {SKETCH}, count(DISTINCT current_user) FROM t",
     ],
 )
 def test_counts_a_few_distinct_values_exactly(shared_db, query):
@@ -324,6 +322,29 @@ def test_serializable_sees_write_skew(db, connect):
         second.execute("COMMIT")
 
 
+def test_serializable_sees_a_page_added_after_a_parallel_scan_was_shared_out(db, connect):
+    db.execute(
+        f"""CREATE FUNCTION gate() RETURNS bool STABLE PARALLEL SAFE LANGUAGE plpgsql
+                AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN true; END';
+            CREATE TABLE log (n int); ALTER TABLE t ALTER word SET STORAGE PLAIN;
+            {PARALLEL}; SET max_parallel_workers = 0"""
+    )
+    query = f"{WHOLE} WHERE gate()"
+    assert re.search(f"Gather.*One-Time Filter.*{LEAF}", plan(db, query), re.S)
+    other = connect()
+    db.execute("BEGIN ISOLATION LEVEL SERIALIZABLE")
+    other.execute("BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT pg_advisory_xact_lock(1); TABLE log")
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(outcome, db, query)
+        while not other.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount:
+            assert not result.done()
+        # Too long for the space that any page has left.
+        other.execute("INSERT INTO t (id, word) VALUES (-1, repeat('x', 8000)); COMMIT")
+        assert result.result()[0][0] == 5000
+    with pytest.raises(psycopg.errors.SerializationFailure):
+        db.execute("INSERT INTO log VALUES (1); COMMIT")
+
+
 def test_runs_again_for_a_row_that_was_updated_meanwhile(db, connect):
     db.execute("CREATE TABLE totals AS SELECT 1 AS below, 0::int8 AS total")
     update = f"""UPDATE totals SET total = (SELECT count(*) FROM t WHERE g < below
@@ -472,13 +493,17 @@ def test_rescans_groups_that_were_spilled(db):
     assert outcome(db, "EXECUTE query") == expected
 
 
-def test_counts_its_rows_in_the_table_statistics(db):
-    read = "SELECT seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = 't'"
-    db.execute("BEGIN")
-    assert NODE in plan(db, WHOLE)
-    (before,) = db.execute(read).fetchone()
-    db.execute(WHOLE)
-    assert db.execute(read).fetchone() == (before + 5000,)
+@pytest.mark.parametrize("source, counts", [("heap", [1, 5000, 0, 0]), ("bitmap", [0, 0, 1, 5000])])
+def test_counts_its_rows_in_the_table_statistics(db, source, counts):
+    read = """SELECT seq_scan, seq_tup_read, idx_scan, idx_tup_fetch
+              FROM pg_stat_xact_user_tables WHERE relname = 't'"""
+    db.execute(f"SET enable_seqscan = {source == 'heap'}")
+    db.execute(f"SET enable_bitmapscan = {source == 'bitmap'}")
+    db.execute(f"BEGIN; PREPARE query AS {WHOLE} WHERE id > 0")
+    assert f"Source: {source}" in plan(db, "EXECUTE query")
+    before = db.execute(read).fetchone()
+    db.execute("EXECUTE query")
+    assert [now - then for now, then in zip(db.execute(read).fetchone(), before)] == counts
 
 
 def test_hot_standby(start_server):

@@ -8,7 +8,6 @@
 
 #include "executor/executor.h"
 #include "nodes/tidbitmap.h"
-#include "storage/bufmgr.h"
 
 #include "pg/compat.h"
 #include "scan/source/leaf.h"
@@ -45,11 +44,13 @@ start(Leaf *leaf)
 	cursor->bitmap = (TIDBitmap *) MultiExecProcNode(outerPlanState(leaf));
 	MemoryContextSwitchTo(leaf->memory);
 	cursor->iterator = tbm_begin_private_iterate(cursor->bitmap);
-	cursor->page_count = RelationGetNumberOfBlocks(leaf->base.ss.ss_currentRelation);
+	cursor->page_count =
+		pages_lock_and_count(leaf->base.ss.ss_currentRelation, leaf->base.ss.ps.state->es_snapshot);
 	leaf->cursor = cursor;
 
 	/* Like a bitmap heap scan, it keeps the pages in the cache however many they are. */
 	leaf_open_pages(leaf, 0, next_block);
+	pages_count_as_fetched(leaf->pages);
 }
 
 static void

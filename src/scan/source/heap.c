@@ -38,7 +38,7 @@ reset_share(Leaf *leaf)
 	Relation table = leaf->base.ss.ss_currentRelation;
 	HeapShare *share = leaf->shared;
 
-	share->page_count = RelationGetNumberOfBlocks(table);
+	share->page_count = pages_lock_and_count(table, leaf->base.ss.ps.state->es_snapshot);
 	share->is_synchronized = synchronize_seqscans && pages_are_many(table, share->page_count);
 	share->first_page = share->is_synchronized ? ss_get_location(table, share->page_count) : 0;
 	pg_atomic_init_u64(&share->claimed, 0);

@@ -44,6 +44,7 @@ struct PageReader
 	NextBlock next_block;
 	void *argument;
 	bool has_ended;
+	bool counts_fetches;
 	TransactionId seen_writer; /* the last whose settled tuple the snapshot saw */
 #if PG_VERSION_NUM >= 170000
 	ReadStream *stream;
@@ -95,6 +96,14 @@ next_buffer(PageReader *reader)
 
 #endif
 
+/* If it counted first, a row that went into a new page before the lock would cause no conflict. */
+BlockNumber
+pages_lock_and_count(Relation table, Snapshot snapshot)
+{
+	PredicateLockRelation(table, snapshot);
+	return RelationGetNumberOfBlocks(table);
+}
+
 bool
 pages_are_many(Relation table, BlockNumber count)
 {
@@ -115,6 +124,12 @@ pages_open(Relation table, Snapshot snapshot, Deformer *deformer, BlockNumber co
 	reader->argument = argument;
 	PredicateLockRelation(table, snapshot);
 	return reader;
+}
+
+void
+pages_count_as_fetched(PageReader *reader)
+{
+	reader->counts_fetches = true;
 }
 
 /* Its insert has committed, it is not frozen, and nothing has deleted or locked it. */
@@ -228,7 +243,9 @@ pages_next(PageReader *reader)
 		find_batch(reader, next);
 	reader->ahead = 1 - reader->ahead;
 	find_batch(reader, &reader->batches[reader->ahead]);
-	if (reader->table->pgstat_info != NULL)
+	if (reader->table->pgstat_info != NULL && reader->counts_fetches)
+		TUPLES_FETCHED(reader->table->pgstat_info) += next->count;
+	else if (reader->table->pgstat_info != NULL)
 		TUPLES_RETURNED(reader->table->pgstat_info) += next->count;
 	deformer_start(reader->deformer, next->tuples, next->count);
 	return next->count;
