@@ -84,7 +84,7 @@ equality_suits_keys(Oid comparison)
 	Oid left, right;
 
 	op_input_types(comparison, &left, &right);
-	return left == right || compares_words(get_opcode(comparison));
+	return (left == right && op_strict(comparison)) || compares_words(get_opcode(comparison));
 }
 
 static KeyStyle

@@ -49,7 +49,7 @@ typedef struct KeyEquality
 	Oid collation;
 } KeyEquality;
 
-/* Whether keys_create() can take an operator between two types. */
+/* Whether a join can have an operator for a key. It must never match a NULL. */
 extern bool equality_suits_keys(Oid comparison);
 
 /* `types` are those of the values that will be stored. */

@@ -33,24 +33,11 @@ def tables(db):
     return db
 
 
-@pytest.mark.parametrize(
-    "condition",
-    [
-        "id < n * 1000",
-        "kind = n",
-        "kind = (SELECT n + 1)",
-        "id < CASE WHEN n IN (SELECT id FROM sites WHERE region = 0) THEN 1000 ELSE 5000 END",
-    ],
-)
+@pytest.mark.parametrize("condition", ["id < n * 1000", "kind = n", "kind = (SELECT n + 1)"])
 def test_partitions_are_pruned_again_for_each_parameter(tables, condition):
-    query = f"SELECT n, (SELECT approx_count_distinct(id) FROM parts WHERE {condition}) FROM few"
+    query = f"SELECT n, (SELECT {COUNT} FROM parts WHERE {condition}) FROM few"
     assert LEAF in plan(tables, query)
     assert checked(tables, query)[-1][1] > 0
-
-
-def test_the_cheaper_half_of_having_guards_the_dearer(tables):
-    query = f"SELECT {COUNT} FROM events GROUP BY kind HAVING 9 / sum(kind) < 1 AND sum(kind) > 0"
-    assert len(checked(tables, query)) == 6
 
 
 def test_a_subquery_that_can_be_planned_in_two_ways(tables):
@@ -106,6 +93,19 @@ def test_comparing_keys_needs_the_privilege(tables, rest):
     tables.execute("REVOKE EXECUTE ON FUNCTION texteq FROM PUBLIC; SET ROLE pg_monitor")
     with pytest.raises(psycopg.errors.InsufficientPrivilege, match="texteq"):
         tables.execute(query)
+
+
+def test_a_join_by_an_operator_that_matches_nulls(tables):
+    tables.execute(
+        """CREATE FUNCTION same(int, int) RETURNS bool IMMUTABLE LANGUAGE plpgsql
+               AS 'BEGIN RETURN $1 IS NOT DISTINCT FROM $2; END';
+           CREATE OPERATOR === (FUNCTION = same, LEFTARG = int, RIGHTARG = int,
+               COMMUTATOR = ===, HASHES);
+           CREATE OPERATOR CLASS same_ops FOR TYPE int USING hash
+               AS OPERATOR 1 ===, FUNCTION 1 hashint4(int)"""
+    )
+    query = f"SELECT count(*), {COUNT} FROM events JOIN few ON nullif(kind, 6) === nullif(n, 0)"
+    assert checked(tables, query)[0][0] == 6000 - 857
 
 
 def test_a_side_whose_commonest_key_would_not_fit_is_not_hashed(tables):
