@@ -133,6 +133,8 @@ combine_states(const Grouping *grouping, int number, const Selection *selection,
 			aggregate, aggregate_state(aggregate, found->states[row]),
 			datum_or_null(states->values[row], vector_is_null(states, row)));
 		evaluator_forget_row(aggregate->evaluator);
+		if (aggregate->call.may_grow)
+			aggregate_check_memory(aggregate);
 	}
 }
 
@@ -381,6 +383,7 @@ static size_t
 create_aggregates(Grouping *grouping)
 {
 	const AggregatePlan *plan = grouping->plan;
+	StateMemory states = {grouping->states, pass_ceiling(grouping), pass_relieve_memory, grouping};
 	size_t reach = 0;
 
 	grouping->aggregate_count = list_length(plan->aggregates);
@@ -389,8 +392,8 @@ create_aggregates(Grouping *grouping)
 	for (int i = 0; i < grouping->aggregate_count; i++)
 	{
 		Aggregate *aggregate =
-			aggregate_create(list_nth(plan->aggregates, i), grouping->pipeline->evaluator,
-							 grouping->states, grouping->state_size, !plan->takes_states);
+			aggregate_create(list_nth(plan->aggregates, i), grouping->pipeline->evaluator, states,
+							 grouping->state_size, !plan->takes_states);
 
 		if (plan->takes_entries && aggregate->call.methods->expect_entries != NULL)
 			aggregate->call.methods->expect_entries(aggregate);

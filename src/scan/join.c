@@ -6,7 +6,9 @@
  * then the second, and so on.
  *
  * If the inner side passes the hash memory limit, both sides are spilled by the hash of their keys,
- * and each pair of partitions is joined in the same way.
+ * and each pair of partitions is joined in the same way. No hash divides the rows of one key. So
+ * where spilling has left all inner rows in one partition, they are taken a block at a time, and
+ * the outer partition is read again for each block.
  */
 #include "postgres.h"
 
@@ -20,6 +22,7 @@
 #include "scan/key_operands.h"
 #include "scan/source/input.h"
 #include "scan/spill.h"
+#include "scan/temp_file.h"
 
 /* Rows share their copy of a short value, if one was copied lately. */
 #define RECENT_VALUES 256
@@ -52,6 +55,7 @@ typedef struct Joining
 	GroupTable *table;
 	Datum recent[RECENT_VALUES];
 	size_t memory_bytes;
+	size_t widest_value;
 	bool is_built;
 	bool has_duplicates;
 
@@ -62,6 +66,10 @@ typedef struct Joining
 	Spill *outer_spill;
 	int depth;
 	bool has_spilled;
+
+	bool is_in_blocks;
+	bool has_more_blocks;
+	bool has_matched[BATCH_MAX_ROWS]; /* for each outer row, in this block or an earlier one */
 } Joining;
 
 static inline bool *
@@ -82,6 +90,7 @@ clear_table(Joining *join)
 	groups_clear(join->table);
 	memset(join->recent, 0, sizeof(join->recent));
 	join->has_duplicates = false;
+	join->widest_value = 1;
 	gauge_set(&join->pipeline->usage.memory, &join->memory_bytes, 0);
 }
 
@@ -94,7 +103,10 @@ copy_value(Joining *join, Datum value, Form_pg_attribute attribute)
 	size_t size = datumGetSize(value, false, attribute->attlen);
 
 	if (size > SHARED_BYTES)
+	{
+		join->widest_value = Max(join->widest_value, size);
 		return datumCopy(value, false, attribute->attlen);
+	}
 
 	Datum *recent = &join->recent[hash_bytes((const uint8 *) DatumGetPointer(value), (int) size) %
 								  RECENT_VALUES];
@@ -185,9 +197,12 @@ add_inner_rows(Joining *join)
 	}
 	MemoryContextSwitchTo(previous);
 	gauge_set(&join->pipeline->usage.memory, &join->memory_bytes, memory->mem_allocated);
-	if (memory->mem_allocated > get_hash_memory_limit() && groups_count(join->table) > 1 &&
-		join->depth < SPILL_MAX_DEPTH)
-		spill_table(join);
+}
+
+static bool
+is_full(const Joining *join)
+{
+	return join->memory_bytes > get_hash_memory_limit();
 }
 
 static void
@@ -196,7 +211,11 @@ build(Joining *join)
 	MemoryContext previous = MemoryContextSwitchTo(join->inner_plan->state->es_query_cxt);
 
 	while (input_next(join->input) != BATCH_NOTHING)
+	{
 		add_inner_rows(join);
+		if (is_full(join))
+			spill_table(join);
+	}
 	if (join->inner_spill != NULL)
 		spill_seal(join->inner_spill);
 	join->is_built = true;
@@ -266,15 +285,17 @@ join_once(const Joining *join, Selection *rows, char **matches, bool has_states)
 }
 
 static void
-join_in_rounds(const Joining *join, Selection *rows, char **matches, bool has_states)
+join_in_rounds(Joining *join, Selection *rows, char **matches, bool has_states)
 {
 	Selection *live = &join->pipeline->batch->live;
 	bool needs_all = join->type == JOIN_INNER || join->type == JOIN_LEFT;
-	bool has_matched[BATCH_MAX_ROWS] = {0};
+	bool *has_matched = join->has_matched;
 	Selection waiting;
 
+	if (!join->is_in_blocks)
+		memset(join->has_matched, 0, sizeof(join->has_matched));
 	selection_copy(&waiting, rows);
-	KEEP_ROWS(&waiting, matches[row] != NULL);
+	KEEP_ROWS(&waiting, matches[row] != NULL && (needs_all || !has_matched[row]));
 	while (waiting.count > 0)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -288,7 +309,7 @@ join_in_rounds(const Joining *join, Selection *rows, char **matches, bool has_st
 			matches[waiting.rows[i]] = (char *) next_row((InnerRow *) matches[waiting.rows[i]]);
 		KEEP_ROWS(&waiting, matches[row] != NULL && (needs_all || !has_matched[row]));
 	}
-	if (keeps_unmatched(join))
+	if (keeps_unmatched(join) && !join->has_more_blocks)
 	{
 		KEEP_ROWS(rows, !has_matched[row]);
 		show_rows(join, rows, matches);
@@ -320,13 +341,17 @@ push(Stage *stage, bool has_states)
 	if (groups_count(join->table) == 0 && join->inner_spill == NULL && !keeps_unmatched(join))
 		return false;
 
-	bool is_simple = !join->has_duplicates && join->conditions == NIL;
+	bool is_simple = !join->has_duplicates && join->conditions == NIL && !join->is_in_blocks;
+
+	/* Every row can match the same large value, and have it copied into a group of its own. */
+	size_t affordable = get_hash_memory_limit() / 4 / join->widest_value;
+	int slice_rows = (int) Max(Min(affordable, BATCH_MAX_ROWS), 1);
 
 	selection_copy(&all, live);
 	for (int first = 0; first < all.count;)
 	{
 		selection_slice(live, &all, first, BATCH_MAX_ROWS);
-		selection_slice(&rows, &all, first, BATCH_MAX_ROWS);
+		selection_slice(&rows, &all, first, slice_rows);
 		if (first > 0)
 			evaluator_start_batch(join->pipeline->evaluator);
 		key_operands_load(join->keys, &rows);
@@ -342,6 +367,71 @@ push(Stage *stage, bool has_states)
 			join_in_rounds(join, &rows, found.states, has_states);
 	}
 	return wants_more;
+}
+
+/* Fills the table from a partition. Returns whether it has left rows for another block. */
+static bool
+load_block(Joining *join, Spill *inner)
+{
+	bool has_states;
+
+	join->pipeline->usage.batches++;
+	while (spill_read(inner, join->inner, &has_states))
+	{
+		add_inner_rows(join);
+		if (is_full(join) && !spill_is_divided(inner))
+			return true;
+		if (is_full(join))
+			spill_table(join);
+	}
+	if (join->inner_spill != NULL)
+		spill_seal(join->inner_spill);
+	return false;
+}
+
+static void
+push_spilled(Joining *join, bool has_states)
+{
+	evaluator_start_batch(join->pipeline->evaluator);
+	(void) push(&join->base, has_states);
+}
+
+/*
+ * Joins the block in the table, and then each later one, with the whole outer partition. That gives
+ * the same batches each time, so a file of their rows' flags can say which have matched.
+ */
+static void
+join_in_blocks(Joining *join, Spill *inner, Spill *outer)
+{
+	MemoryContext previous = MemoryContextSwitchTo(GetMemoryChunkContext(join));
+	BufFile *flags = BufFileCreateTemp(false);
+	bool has_states;
+
+	MemoryContextSwitchTo(previous);
+	join->is_in_blocks = join->has_more_blocks = true;
+	for (bool is_first = true;; is_first = false)
+	{
+		FilePlace place = {0};
+
+		while (spill_read(outer, join->pipeline->batch, &has_states))
+		{
+			size_t size = join->pipeline->batch->live.count * sizeof(bool);
+
+			if (is_first)
+				memset(join->has_matched, 0, size);
+			else
+				file_read(flags, place, join->has_matched, size);
+			push_spilled(join, has_states);
+			place = file_write(flags, place, join->has_matched, size);
+		}
+		if (!join->has_more_blocks)
+			break;
+		clear_table(join);
+		join->has_more_blocks = load_block(join, inner);
+		spill_rewind_partition(outer);
+	}
+	join->is_in_blocks = false;
+	BufFileClose(flags);
 }
 
 /* An error leaves the files of the outer levels to the transaction's end. */
@@ -361,16 +451,11 @@ join_partitions(Joining *join)
 	{
 		if (spill_partition_is_empty(outer))
 			continue;
-		join->pipeline->usage.batches++;
-		while (spill_read(inner, join->inner, &has_states))
-			add_inner_rows(join);
-		if (join->inner_spill != NULL)
-			spill_seal(join->inner_spill);
-		while (spill_read(outer, join->pipeline->batch, &has_states))
-		{
-			evaluator_start_batch(join->pipeline->evaluator);
-			(void) push(&join->base, has_states);
-		}
+		if (load_block(join, inner))
+			join_in_blocks(join, inner, outer);
+		else
+			while (spill_read(outer, join->pipeline->batch, &has_states))
+				push_spilled(join, has_states);
 		join_partitions(join);
 		clear_table(join);
 	}
@@ -421,6 +506,7 @@ create_inner_side(Joining *join, const JoinPlan *plan)
 	join->input = input_create(join->inner_plan, join->inner, NULL);
 	join->row_size = sizeof(InnerRow) + join->column_count * (sizeof(Datum) + sizeof(bool));
 	join->table = groups_create(keys_create(join->keys->count, types, equalities), join->row_size);
+	clear_table(join);
 }
 
 static void

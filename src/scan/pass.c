@@ -99,9 +99,11 @@ can_free_memory(const Grouping *grouping)
 }
 
 void
-pass_relieve_memory(Grouping *grouping)
+pass_relieve_memory(void *untyped)
 {
-	if (memory_used(grouping) > grouping->limit / 4 * 5 && can_free_memory(grouping))
+	Grouping *grouping = untyped;
+
+	if (can_free_memory(grouping) && memory_used(grouping) > pass_ceiling(grouping))
 	{
 		spill_states(grouping);
 		grouping->must_flush = true;

@@ -11,6 +11,9 @@
 #include "scan/key_operands.h"
 #include "scan/spill.h"
 
+/* Groups whose hashes are all equal never divide, so partitions this deep must not spill again. */
+#define SPILL_MAX_DEPTH 20
+
 typedef struct Grouping
 {
 	Stage base;
@@ -59,8 +62,14 @@ extern void pass_end(Grouping *grouping);
 /* Call after each batch. It may close the table, or flush it. */
 extern void pass_keep_within_limit(Grouping *grouping);
 
-/* Call within a batch. It may spill the states, but leaves the groups where they are. */
-extern void pass_relieve_memory(Grouping *grouping);
+static inline size_t
+pass_ceiling(const Grouping *grouping)
+{
+	return grouping->limit / 4 * 5;
+}
+
+/* Call within a batch. Above the ceiling it spills the states, but leaves the groups in place. */
+extern void pass_relieve_memory(void *untyped);
 
 /* Where this pass puts what does not fit. */
 extern Spill *pass_spill(Grouping *grouping);

@@ -2,6 +2,9 @@
  * spill.c
  *		Each partition fills a buffer with records, and appends it to the shared file as an extent.
  *
+ * A partition lists its extents in directories, which are chained in the file too, so memory does
+ * not grow with the file.
+ *
  * A record is a byte of flags, a bitmap if it has NULLs, and its values, with no header. Values
  * that are passed by reference are aligned as in a heap tuple, so they are read where they lie.
  */
@@ -10,35 +13,42 @@
 #include "access/tupmacs.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
-#include "storage/buffile.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
 #include "core/hash/murmur3.h"
 #include "pg/compat.h"
 #include "scan/spill.h"
+#include "scan/temp_file.h"
 
 #define BUFFER_BYTES BLCKSZ
 #define MIN_PARTITIONS 4
 #define MAX_PARTITIONS 256
+#define DIRECTORY_EXTENTS 16
 
 #define HAS_STATES 1
 #define HAS_NULLS 2
 
 typedef struct Extent
 {
-	int32 segment; /* of the BufFile, whose segments have a gigabyte */
-	uint32 offset;
-	uint32 size;
+	FilePlace place;
+	size_t size; /* 0 if there is none */
 } Extent;
+
+typedef struct Directory
+{
+	Extent next; /* the partition's next directory, filled in once that is written */
+	int64 count;
+	Extent extents[DIRECTORY_EXTENTS];
+} Directory;
 
 typedef struct Partition
 {
 	char *buffer;
 	size_t used;
-	int extent_count;
-	int extent_room;
-	Extent *extents;
+	Extent first_directory;
+	FilePlace last_directory;
+	Directory unwritten;
 } Partition;
 
 struct Spill
@@ -50,11 +60,13 @@ struct Spill
 	size_t memory_bytes;
 	size_t disk_bytes;
 	BufFile *file;
+	FilePlace file_end;
 	Datum *values;
 	bool *nulls;
 
 	/* Reading */
 	int current;
+	Directory directory;
 	int next_extent;
 	char *extent;
 	const char *position;
@@ -123,31 +135,40 @@ note_memory(Spill *spill)
 	gauge_set(&spill->usage->memory, &spill->memory_bytes, spill->memory->mem_allocated);
 }
 
-static void
-write_extent(Spill *spill, Partition *partition, char *bytes, size_t size)
+static Extent
+append(Spill *spill, void *bytes, size_t size)
 {
 	MemoryContext previous = MemoryContextSwitchTo(spill->memory);
-	int segment;
-	off_t offset;
+	Extent extent = {spill->file_end, size};
 
 	if (spill->file == NULL)
 		spill->file = BufFileCreateTemp(false);
-	if (partition->extent_count == partition->extent_room)
-	{
-		size_t room = Max(partition->extent_room * 2, 4);
-
-		partition->extents = partition->extents == NULL
-								 ? palloc(room * sizeof(Extent))
-								 : repalloc_huge(partition->extents, room * sizeof(Extent));
-		partition->extent_room = (int) room;
-	}
-	BufFileTell(spill->file, &segment, &offset);
-	BufFileWrite(spill->file, bytes, size);
-	partition->extents[partition->extent_count++] =
-		(Extent){segment, (uint32) offset, (uint32) size};
+	spill->file_end = file_write(spill->file, extent.place, bytes, size);
 	gauge_set(&spill->usage->disk, &spill->disk_bytes, spill->disk_bytes + size);
 	note_memory(spill);
 	MemoryContextSwitchTo(previous);
+	return extent;
+}
+
+static void
+write_directory(Spill *spill, Partition *partition)
+{
+	Extent written = append(spill, &partition->unwritten, sizeof(Directory));
+
+	if (partition->first_directory.size == 0)
+		partition->first_directory = written;
+	else
+		(void) file_write(spill->file, partition->last_directory, &written, sizeof(written));
+	partition->last_directory = written.place;
+	partition->unwritten.count = 0;
+}
+
+static void
+write_extent(Spill *spill, Partition *partition, char *bytes, size_t size)
+{
+	partition->unwritten.extents[partition->unwritten.count++] = append(spill, bytes, size);
+	if (partition->unwritten.count == DIRECTORY_EXTENTS)
+		write_directory(spill, partition);
 }
 
 static void
@@ -288,6 +309,8 @@ spill_seal(Spill *spill)
 		Partition *partition = &spill->partitions[i];
 
 		empty_buffer(spill, partition);
+		if (partition->unwritten.count > 0)
+			write_directory(spill, partition);
 		if (partition->buffer != NULL)
 			pfree(partition->buffer);
 		partition->buffer = NULL;
@@ -296,34 +319,64 @@ spill_seal(Spill *spill)
 }
 
 bool
+spill_is_divided(const Spill *spill)
+{
+	int used = 0;
+
+	for (int i = 0; i < spill->partition_count; i++)
+		used += spill->partitions[i].first_directory.size > 0;
+	return used > 1;
+}
+
+void
+spill_rewind_partition(Spill *spill)
+{
+	spill->directory.next = spill->partitions[spill->current].first_directory;
+	spill->directory.count = spill->next_extent = 0;
+	spill->position = spill->end = NULL;
+}
+
+bool
 spill_next_partition(Spill *spill)
 {
-	spill->next_extent = 0;
-	spill->position = spill->end = NULL;
-	return ++spill->current < spill->partition_count;
+	if (++spill->current == spill->partition_count)
+		return false;
+	spill_rewind_partition(spill);
+	return true;
 }
 
 bool
 spill_partition_is_empty(const Spill *spill)
 {
-	return spill->partitions[spill->current].extent_count == 0;
+	return spill->partitions[spill->current].first_directory.size == 0;
 }
 
-static void
-read_extent(Spill *spill, Extent extent)
+/* Returns false after the partition's last. */
+static bool
+read_extent(Spill *spill)
 {
+	Directory *directory = &spill->directory;
+
 	CHECK_FOR_INTERRUPTS();
+	if (spill->next_extent == directory->count)
+	{
+		if (directory->next.size == 0)
+			return false;
+		file_read(spill->file, directory->next.place, directory, sizeof(Directory));
+		spill->next_extent = 0;
+	}
+
+	Extent extent = directory->extents[spill->next_extent++];
+
 	if (spill->extent != NULL)
 		pfree(spill->extent);
 
 	/* The last value may be read as a whole word. */
 	spill->extent = MemoryContextAllocHuge(spill->memory, extent.size + sizeof(Datum));
-	if (BufFileSeek(spill->file, extent.segment, extent.offset, SEEK_SET) != 0 ||
-		BufFileRead(spill->file, spill->extent, extent.size) != extent.size)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not read from the temporary file of an hll aggregate")));
+	file_read(spill->file, extent.place, spill->extent, extent.size);
 	spill->position = spill->extent;
 	spill->end = spill->extent + extent.size;
+	return true;
 }
 
 static inline const char *
@@ -359,14 +412,8 @@ get_record(const char *place, const Record *record, int row)
 bool
 spill_read(Spill *spill, Batch *batch, bool *has_states)
 {
-	const Partition *partition = &spill->partitions[spill->current];
-
-	if (spill->position == spill->end)
-	{
-		if (spill->next_extent == partition->extent_count)
-			return false;
-		read_extent(spill, partition->extents[spill->next_extent++]);
-	}
+	if (spill->position == spill->end && !read_extent(spill))
+		return false;
 
 	const char *place = spill->position;
 	int kind = *place & HAS_STATES;

@@ -10,9 +10,6 @@
 #include "pg/batch.h"
 #include "scan/usage.h"
 
-/* Rows whose hashes are all equal never divide, so partitions this deep must not spill again. */
-#define SPILL_MAX_DEPTH 20
-
 typedef struct SpillColumn
 {
 	int16 length;
@@ -51,9 +48,13 @@ extern void spill_write_rows(Spill *spill, const uint32 *hashes, bool has_states
 /* Ends the writing, and frees its buffers. */
 extern void spill_seal(Spill *spill);
 
+/* Whether more than one partition has rows, once it is sealed. */
+extern bool spill_is_divided(const Spill *spill);
+
 /* Moves on to the next partition, which may be empty. Returns false after the last. */
 extern bool spill_next_partition(Spill *spill);
 extern bool spill_partition_is_empty(const Spill *spill);
+extern void spill_rewind_partition(Spill *spill);
 
 /* Starts the batch on the partition's next rows, in their order. Returns false after the last. */
 extern bool spill_read(Spill *spill, Batch *batch, bool *has_states);

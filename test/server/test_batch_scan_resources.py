@@ -5,7 +5,7 @@ import re
 import psycopg
 import pytest
 from caps import set_limit
-from scan_support import FAVOUR_SCAN, NODE, PARALLEL, checked, outcome, plan
+from scan_support import FAVOUR_SCAN, NODE, PARALLEL, checked, outcome, plan, stock_outcome
 
 TABLES = """
 CREATE TABLE hits AS
@@ -16,6 +16,8 @@ CREATE TABLE visitors AS SELECT i AS id, md5(i::text) AS name FROM generate_seri
 CREATE TABLE daily AS
 SELECT page, s FROM generate_series(1, 4) day, generate_series(1, 300) page,
     LATERAL (SELECT hll_add_agg(hll_hash_integer(day * i), 12) s FROM generate_series(1, 900) i) s;
+CREATE TABLE dense AS SELECT id, s FROM generate_series(1, 12) id,
+    (SELECT hll_add_agg(hll_hash_integer(1), 21, 5, 0, 0) s) s;
 CREATE AGGREGATE total(int) (SFUNC = int4pl, STYPE = int, PARALLEL = SAFE);
 ANALYZE
 """
@@ -89,6 +91,64 @@ def test_spills_and_stays_near_the_limit(hits, query, workers):
     assert LIMIT_KB / 2 < max(usage["Peak Memory Usage"] for usage in used) <= 3 * LIMIT_KB
     assert isinstance(checked(hits, query), list)
     assert temporary_files(hits) == []
+
+
+LARGE_VALUES = {
+    "states": """SELECT md5(max(repeat(name, 10000))), hll_agg(id) FROM visitors
+                 WHERE id < 100 GROUP BY id""",
+    "unions": "SELECT #hll_union_agg(s) FROM dense GROUP BY id",
+    "joined keys": """SELECT hll_agg(id) FROM visitors JOIN (
+                          SELECT site, repeat(site::text, 200000) FROM sites OFFSET 0
+                      ) long ON site = id % 5 WHERE id < 100 GROUP BY id, repeat""",
+}
+
+
+@pytest.mark.parametrize("query", LARGE_VALUES.values(), ids=LARGE_VALUES)
+def test_keeps_to_the_limit_within_a_batch_of_large_values(hits, query):
+    hits.execute("SET work_mem = '8MB'")
+    (usage,) = usages(hits, query)
+    assert usage["Disk Usage"] > 0 and usage["Peak Memory Usage"] < 2 * 8192
+    assert isinstance(checked(hits, query), list)
+
+
+MATCHES = "p.key = s.key AND s.n BETWEEN p.n AND p.n + 1 AND octet_length(s.filler) > p.key"
+SKEWED_JOINS = {
+    "Join Key": f"JOIN skewed s ON {MATCHES}",
+    "Left Join Key": f"LEFT JOIN skewed s ON {MATCHES}",
+    "Semi Join Key": f"WHERE EXISTS (SELECT FROM skewed s WHERE {MATCHES})",
+    "Anti Join Key": f"WHERE NOT EXISTS (SELECT FROM skewed s WHERE {MATCHES})",
+}
+
+
+@pytest.mark.parametrize("other_keys", [0, 300])
+def test_joins_in_blocks_where_one_key_proves_too_common(db, other_keys):
+    """Of the rows that probe for that key, some match in each block and some in none."""
+    db.execute(
+        f"""CREATE TABLE probes AS
+            SELECT i % 5 / 4 * i AS key, i * 3 AS n FROM generate_series(1, 1200) i;
+            CREATE TABLE skewed WITH (autovacuum_enabled = off) AS
+            SELECT i AS key, i AS n, '' AS filler FROM generate_series(1, 100) i; ANALYZE;
+            {FAVOUR_SCAN}; SET enable_nestloop = off; SET enable_mergejoin = off"""
+    )
+    query = "SELECT count(*), sum(p.n), hll_agg(p.n) FROM probes p {}".format
+    for number, (label, join) in enumerate(SKEWED_JOINS.items()):
+        db.execute(f"PREPARE query{number} AS {query(join)}")
+        assert f"  {label}: p.key" in plan(db, f"EXECUTE query{number}")
+    db.execute(
+        f"""DELETE FROM skewed;
+            INSERT INTO skewed SELECT 0, i, repeat(i::text, 400) FROM generate_series(1, 3000) i
+                WHERE i % 11 < 3;
+            INSERT INTO skewed SELECT i, i * 3, repeat('x', 999)
+                FROM generate_series(1, {other_keys}) i;
+            {LITTLE_MEMORY}"""
+    )
+    results = []
+    for number in range(len(SKEWED_JOINS)):
+        (usage,) = usages(db, f"EXECUTE query{number}")
+        assert usage["Peak Memory Usage"] < 3 * LIMIT_KB
+        results.append(outcome(db, f"EXECUTE query{number}"))
+    assert results == [stock_outcome(db, query(join)) for join in SKEWED_JOINS.values()]
+    assert temporary_files(db) == []
 
 
 def test_writes_no_file_while_the_groups_fit(hits):

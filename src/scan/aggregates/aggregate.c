@@ -108,7 +108,7 @@ aggregate_recognise(Expr *expression)
 }
 
 Aggregate *
-aggregate_create(Expr *expression, Evaluator *evaluator, ExprContext *states, size_t offset,
+aggregate_create(Expr *expression, Evaluator *evaluator, StateMemory states, size_t offset,
 				 bool takes_rows)
 {
 	AggregateCall call = aggregate_recognise(expression);

@@ -6,7 +6,8 @@
  * spill files, and is read only by this code: a bytea, or NULL for a state of no rows.
  *
  * A column that is not grouped by, such as one that depends on a grouped primary key, counts as an
- * aggregate for its first value. Its partial form is that value.
+ * aggregate for its first value. Its partial form is that value, so it has none for "not yet set".
+ * First values therefore come before all other aggregates, and nothing is spilled between them.
  */
 #ifndef HLL_SCAN_AGGREGATE_H
 #define HLL_SCAN_AGGREGATE_H
@@ -40,16 +41,26 @@ typedef struct AggregateCall
 	const AggregateMethods *methods;
 	size_t state_size;
 	bool can_combine;
-	List *arguments;   /* the expressions that are computed for each row that passes FILTER */
+	bool may_grow;	 /* as far as its input takes it, like the state of array_agg() or of a union */
+	List *arguments; /* the expressions that are computed for each row that passes FILTER */
 	SketchCall sketch; /* its kind is NULL for any other aggregate */
 } AggregateCall;
+
+/* Where states allocate. Its owner can empty it between any two rows, by spilling the states. */
+typedef struct StateMemory
+{
+	ExprContext *context; /* its per-tuple memory is the one */
+	size_t ceiling;
+	void (*relieve)(void *owner);
+	void *owner;
+} StateMemory;
 
 struct Aggregate
 {
 	AggregateCall call;
-	size_t offset;		 /* of its state within a group's */
-	size_t reach;		 /* the most that a state allocates, or 0 if that is small or unknown */
-	ExprContext *states; /* whose per-tuple memory holds what the states allocate */
+	size_t offset; /* of its state within a group's */
+	size_t reach;  /* the most that a state allocates, or 0 if that is small or unknown */
+	StateMemory states;
 	Evaluator *evaluator;
 	List *filter;
 };
@@ -58,7 +69,7 @@ struct Aggregate
 extern AggregateCall aggregate_recognise(Expr *expression);
 
 /* Without `takes_rows`, it only combines partial states, and its arguments are never computed. */
-extern Aggregate *aggregate_create(Expr *expression, Evaluator *evaluator, ExprContext *states,
+extern Aggregate *aggregate_create(Expr *expression, Evaluator *evaluator, StateMemory states,
 								   size_t offset, bool takes_rows);
 
 static inline void *
@@ -70,7 +81,15 @@ aggregate_state(const Aggregate *aggregate, char *states)
 static inline MemoryContext
 aggregate_memory(const Aggregate *aggregate)
 {
-	return aggregate->states->ecxt_per_tuple_memory;
+	return aggregate->states.context->ecxt_per_tuple_memory;
+}
+
+/* Call between rows that may have allocated more than `reach`. It may zero every state. */
+static inline void
+aggregate_check_memory(const Aggregate *aggregate)
+{
+	if (unlikely(aggregate_memory(aggregate)->mem_allocated > aggregate->states.ceiling))
+		aggregate->states.relieve(aggregate->states.owner);
 }
 
 /* Each of these fills in the call if the aggregate is of its sort. The last takes any. */

@@ -120,8 +120,7 @@ started(const Generic *generic, GenericState *state)
 	return state;
 }
 
-/* Calls a transition or combine function whose inputs are in place, by the rules for strict ones.
- */
+/* Calls a transition or combine function whose inputs are in place, minding if it is strict. */
 static inline void
 transition(const Generic *generic, FunctionCallInfo call, GenericState *state)
 {
@@ -175,6 +174,7 @@ advance(Aggregate *aggregate, const Selection *selection, const RowGroups *group
 				   started(generic, aggregate_state(aggregate, groups->states[row])));
 		MemoryContextSwitchTo(previous);
 		free_garbage(generic->row_memory);
+		aggregate_check_memory(aggregate);
 		CHECK_FOR_INTERRUPTS();
 	}
 }
@@ -293,6 +293,8 @@ recognise_generic(AggregateCall *call)
 	find_support_functions(call->aggref->aggfnoid, functions);
 	call->methods = &generic_methods;
 	call->state_size = sizeof(GenericState);
+	call->may_grow =
+		call->aggref->aggtranstype == INTERNALOID || get_typlen(call->aggref->aggtranstype) < 0;
 
 	/* An aggregate that is not parallel safe has never had to combine, and may not be able to. */
 	call->can_combine = OidIsValid(functions[SUPPORT_COMBINE]) &&

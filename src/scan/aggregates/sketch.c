@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
@@ -88,6 +89,23 @@ takes_sketches(const Sketching *sketching)
 	return sketching->base.call.sketch.kind->input == INPUT_SKETCH;
 }
 
+/* A union grows by about the size of its input, so large ones go a few at a time. */
+static void
+absorb(const Sketching *sketching, Gathered *gathered, bool all_same)
+{
+	size_t affordable = sketching->base.states.ceiling / 8;
+
+	for (int first = 0, end; first < gathered->count; first = end)
+	{
+		end = all_same ? gathered->count : first;
+		for (size_t bytes = 0; end < gathered->count && bytes < affordable; end++)
+			bytes += toast_raw_datum_size(gathered->values[end]);
+		sketching->family->absorb(sketching->recipe, gathered->states + first,
+								  gathered->values + first, end - first);
+		aggregate_check_memory(&sketching->base);
+	}
+}
+
 /* With `all_same`, a family that adds needs only the first state. */
 static void
 hand_over(const Sketching *sketching, Gathered *gathered, bool all_same)
@@ -102,7 +120,7 @@ hand_over(const Sketching *sketching, Gathered *gathered, bool all_same)
 		return;
 	if (takes_sketches(sketching))
 	{
-		sketching->family->absorb(recipe, gathered->states, gathered->values, gathered->count);
+		absorb(sketching, gathered, all_same);
 		return;
 	}
 	batch_look_ahead(sketching->base.evaluator->batch);
@@ -152,8 +170,7 @@ add_together(const Sketching *sketching, const Selection *rows, const RowGroups 
 	hand_over(sketching, gathered, groups->all_same);
 }
 
-/* A row whose value is NULL still gives its group a sketch. `skipped` may say which rows those are.
- */
+/* A row whose value is NULL still gives its group a sketch. `skipped` may say which those are. */
 static void
 start_sketches(const Sketching *sketching, const Selection *selection, const Vector *skipped,
 			   const RowGroups *groups)
@@ -289,6 +306,7 @@ recognise_sketch(AggregateCall *call)
 		return false;
 	call->sketch = sketch;
 	call->methods = &sketch_methods;
+	call->may_grow = sketch.kind->input == INPUT_SKETCH;
 	call->state_size = sketch.kind->family->state_size;
 	call->arguments =
 		sketch.weight != NULL ? list_make2(sketch.value, sketch.weight) : list_make1(sketch.value);

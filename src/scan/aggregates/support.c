@@ -124,7 +124,7 @@ stand_in(const Aggregate *aggregate)
 	AggState *node = makeNode(AggState);
 
 	node->ss.ps.state = aggregate->evaluator->node->state;
-	node->curaggcontext = aggregate->states;
+	node->curaggcontext = aggregate->states.context;
 	node->tmpcontext = aggregate->evaluator->context;
 	node->curpertrans = palloc0(sizeof(AggStatePerTransData));
 	node->curpertrans->aggref = (Aggref *) aggregate->call.aggref;
