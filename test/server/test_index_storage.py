@@ -125,6 +125,23 @@ def test_dump_and_restore(server, db):
     assert value(db, definition) == before
 
 
+def test_pg_upgrade_keeps_the_summaries(start_server, prefix):
+    old, new = start_server({"autovacuum": "off"}), start_server({"autovacuum": "off"})
+    query = "SELECT at::date, upper(kind), hll_agg(user_id, 9) FROM events GROUP BY 1, 2"
+    with old.create_database("kept") as db:
+        columns = "at hll_time (bucket = day), upper(kind), user_id hll_distinct (log2m = 9)"
+        full = create_events(db, columns)
+    old.stop()
+    new.stop()
+    new.run_tool(
+        *("pg_upgrade", "-b", prefix.bindir, "-B", prefix.bindir),
+        *("-d", old.data, "-D", new.data, "--link", "--no-sync"),
+    )
+    new.start()
+    with new.connect("kept") as db:
+        assert checked(db, query) == full
+
+
 def notices_of(db, work):
     found = []
     db.add_notice_handler(lambda n: found.append((n.message_detail, n.message_hint)))
