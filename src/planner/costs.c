@@ -67,9 +67,9 @@ cost_of_gathering(double rows)
 	return rows * cpu_operator_cost * BATCH_SHARE;
 }
 
-/* For one row. `is_batched` is operand_is_batched() or condition_is_batched(). */
+/* For one row. */
 static Cost
-cost_of_expressions(PlannerInfo *root, List *expressions, bool (*is_batched)(Expr *))
+cost_of_expressions(PlannerInfo *root, List *expressions)
 {
 	Cost total = 0;
 	ListCell *cell;
@@ -80,7 +80,7 @@ cost_of_expressions(PlannerInfo *root, List *expressions, bool (*is_batched)(Exp
 
 		cost_qual_eval_node(&cost, lfirst(cell), root);
 		if (cost.per_tuple > 0)
-			total += cost.per_tuple * (is_batched(lfirst(cell)) ? BATCH_SHARE : 1);
+			total += cost.per_tuple * (operand_is_batched(lfirst(cell)) ? BATCH_SHARE : 1);
 	}
 	return total;
 }
@@ -88,8 +88,7 @@ cost_of_expressions(PlannerInfo *root, List *expressions, bool (*is_batched)(Exp
 Cost
 cost_of_page_row(PlannerInfo *root, List *conditions)
 {
-	return cpu_tuple_cost * BATCH_SHARE +
-		   cost_of_expressions(root, conditions, condition_is_batched);
+	return cpu_tuple_cost * BATCH_SHARE + cost_of_expressions(root, conditions);
 }
 
 void
@@ -191,9 +190,8 @@ cost_of_join(PlannerInfo *root, const JoinPlan *join, const Path *inner, double 
 	double bytes = inner->rows * (double) groups_bytes_each(2, inner->pathtarget->width);
 
 	return inner->total_cost + inner->rows * (cpu_tuple_cost + per_key) +
-		   outer_rows * (per_key + cost_of_expressions(root, join->keys, operand_is_batched)) +
-		   rows * cost_of_expressions(root, list_concat_copy(join->conditions, join->afterwards),
-									  condition_is_batched) +
+		   outer_rows * (per_key + cost_of_expressions(root, join->keys)) +
+		   rows * cost_of_expressions(root, list_concat_copy(join->conditions, join->afterwards)) +
 		   cost_of_spilling(inner->rows + outer_rows, bytes);
 }
 
@@ -215,10 +213,10 @@ cost_of_aggregates(const Request *request)
 		const AggregateCall *call = lfirst(cell);
 
 		total += cpu_operator_cost * (unites(call) ? UNION_OPERATORS : 1) * BATCH_SHARE +
-				 cost_of_expressions(request->root, call->arguments, operand_is_batched);
+				 cost_of_expressions(request->root, call->arguments);
 		if (call->aggref != NULL)
-			total += cost_of_expressions(request->root, make_ands_implicit(call->aggref->aggfilter),
-										 condition_is_batched);
+			total +=
+				cost_of_expressions(request->root, make_ands_implicit(call->aggref->aggfilter));
 	}
 	return total;
 }
@@ -284,7 +282,7 @@ credit_shared_unions(const Request *request, Path *path, const Feed *feed)
 void
 cost_grouping(const Request *request, Path *path, const Feed *feed, bool divides, double groups)
 {
-	Cost keys = feed->rows * cost_of_expressions(request->root, request->keys, operand_is_batched);
+	Cost keys = feed->rows * cost_of_expressions(request->root, request->keys);
 
 	cost_table(request, path, feed->cost + keys,
 			   feed->rows * (divides ? list_length(request->sets) : 1), cost_of_aggregates(request),
