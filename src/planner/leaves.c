@@ -15,6 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "port/pg_bitutils.h"
 
@@ -47,16 +48,23 @@ typedef struct Member
 	const IndexUse *summaries; /* NULL if no sketch index serves */
 } Member;
 
+/* Finds those that the executor sets, but for a subquery's own results. */
 static bool
-collect_parameters(Node *node, void *found)
+collect_parameters(Node *node, void *context)
 {
-	if (node == NULL || IsA(node, SubPlan))
+	List **found = context;
+	ListCell *cell;
+
+	if (node == NULL)
 		return false;
-	if (IsA(node, RestrictInfo))
-		return collect_parameters((Node *) ((RestrictInfo *) node)->clause, found);
-	if (IsA(node, Param))
-		*(List **) found = list_append_unique(*(List **) found, node);
-	return expression_tree_walker(node, collect_parameters, found);
+	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
+		*found = list_append_unique(*found, node);
+	(void) expression_tree_walker(node, collect_parameters, context);
+	if (IsA(node, SubPlan))
+		foreach (cell, *found)
+			if (list_member_int(((SubPlan *) node)->paramIds, lfirst_node(Param, cell)->paramid))
+				*found = foreach_delete_current(*found, cell);
+	return false;
 }
 
 static Plan *
@@ -70,7 +78,7 @@ create_leaf_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 	plan->scan.scanrelid = table->relid;
 	plan->custom_private = path->custom_private;
 	/* An Append prunes again only for the parameters that its members depend on. */
-	(void) collect_parameters((Node *) restrictions, &plan->custom_exprs);
+	(void) collect_parameters((Node *) extract_actual_clauses(restrictions, false), &plan->custom_exprs);
 
 	/* With the same list in both places there is no projection to build, or to compile. */
 	plan->scan.plan.targetlist = targets;

@@ -33,9 +33,17 @@ def tables(db):
     return db
 
 
-@pytest.mark.parametrize("condition", ["id < n * 1000", "kind = n", "kind = (SELECT n + 1)"])
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "id < n * 1000",
+        "kind = n",
+        "kind = (SELECT n + 1)",
+        "id < CASE WHEN n IN (SELECT id FROM sites WHERE region = 0) THEN 1000 ELSE 5000 END",
+    ],
+)
 def test_partitions_are_pruned_again_for_each_parameter(tables, condition):
-    query = f"SELECT n, (SELECT {COUNT} FROM parts WHERE {condition}) FROM few"
+    query = f"SELECT n, (SELECT approx_count_distinct(id) FROM parts WHERE {condition}) FROM few"
     assert LEAF in plan(tables, query)
     assert checked(tables, query)[-1][1] > 0
 
