@@ -106,6 +106,27 @@ add_entries(List *targets, List *expressions)
 	return targets;
 }
 
+/*
+ * PostgreSQL reads any part of the select list from an equal entry of custom_scan_tlist, but only
+ * the outputs have values. A planned expression never has a cast that changes nothing.
+ */
+static List *
+unmatchable(List *columns)
+{
+	List *entries = list_copy(columns);
+	ListCell *cell;
+
+	foreach (cell, entries)
+	{
+		Node *column = lfirst(cell);
+
+		if (!IsA(column, Var))
+			lfirst(cell) = makeRelabelType((Expr *) column, exprType(column), exprTypmod(column),
+										   exprCollation(column), COERCE_IMPLICIT_CAST);
+	}
+	return entries;
+}
+
 void
 plan_write(const AggregatePlan *plan, CustomScan *node)
 {
@@ -129,7 +150,7 @@ plan_write(const AggregatePlan *plan, CustomScan *node)
 		(Node *) list_make4(plan->conditions, plan->keys, plan->aggregates, join_expressions),
 		&output_count);
 	node->custom_scan_tlist =
-		add_entries(add_entries(add_entries(NIL, plan->outputs), plan->columns), list_make1(row));
+		add_entries(add_entries(add_entries(NIL, plan->outputs), unmatchable(plan->columns)), list_make1(row));
 	node->custom_private =
 		list_make5(list_make5_int(output_count, plan->totals_no_rows, plan->takes_states,
 								  plan->gives_states, plan->takes_entries),

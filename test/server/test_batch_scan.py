@@ -93,6 +93,8 @@ def test_takes_the_rows_of_a_stock_scan_where_it_cannot_read_pages(shared_db, qu
         f"SELECT {SKETCH}, count(DISTINCT round(g / 2, g % 2)) FROM t GROUP BY word",
         f"SELECT {SKETCH}, count(DISTINCT g) FILTER (WHERE id < 5), count(DISTINCT g) FROM t",
         f"SELECT {SKETCH} FROM t GROUP BY word HAVING count(DISTINCT g) = 10",
+        f"SELECT g + 1, {SKETCH}, count(DISTINCT g + 1) FROM t GROUP BY g",
+        f"SELECT current_user, {SKETCH}, count(DISTINCT current_user) FROM t",
     ],
 )
 def test_counts_a_few_distinct_values_exactly(shared_db, query):
