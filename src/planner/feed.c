@@ -54,26 +54,32 @@ inputs_of(List *expressions)
 	return inputs;
 }
 
+static Index
+security_level(const Node *condition)
+{
+	return IsA(condition, RestrictInfo) ? ((const RestrictInfo *) condition)->security_level : 0;
+}
+
 static bool
-runs_later(PlannerInfo *root, RestrictInfo *a, RestrictInfo *b)
+runs_later(PlannerInfo *root, Node *a, Node *b)
 {
 	QualCost first, second;
 
-	if (a->security_level != b->security_level)
-		return a->security_level > b->security_level;
-	cost_qual_eval_node(&first, (Node *) a, root);
-	cost_qual_eval_node(&second, (Node *) b, root);
+	if (security_level(a) != security_level(b))
+		return security_level(a) > security_level(b);
+	cost_qual_eval_node(&first, a, root);
+	cost_qual_eval_node(&second, b, root);
 	return first.per_tuple > second.per_tuple;
 }
 
 List *
-ordered_conditions(PlannerInfo *root, List *restrictions)
+ordered_conditions(PlannerInfo *root, List *conditions)
 {
 	List *sorted = NIL;
 	ListCell *cell;
 
 	/* Equals keep the query's order, which list_sort() would not promise. */
-	foreach (cell, restrictions)
+	foreach (cell, conditions)
 	{
 		int place = list_length(sorted);
 
@@ -82,7 +88,8 @@ ordered_conditions(PlannerInfo *root, List *restrictions)
 		sorted = list_insert_nth(sorted, place, lfirst(cell));
 	}
 	foreach (cell, sorted)
-		lfirst(cell) = lfirst_node(RestrictInfo, cell)->clause;
+		if (IsA(lfirst(cell), RestrictInfo))
+			lfirst(cell) = ((RestrictInfo *) lfirst(cell))->clause;
 	return sorted;
 }
 

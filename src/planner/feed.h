@@ -51,8 +51,8 @@ extern List *inputs_of(List *expressions);
 /* The number of the column that has an expression's value, from 1; or 0. */
 extern int find_column(List *columns, Node *expression);
 
-/* The RestrictInfos' clauses, in an order that keeps row-level security: cheap ones come first. */
-extern List *ordered_conditions(PlannerInfo *root, List *restrictions);
+/* Takes clauses or RestrictInfos. Gives the clauses, cheapest first as far as security allows. */
+extern List *ordered_conditions(PlannerInfo *root, List *conditions);
 
 /* Rewrites expressions over the columns. Returns false if they read something else. */
 extern bool bind_to_columns(const Feed *feed, List **expressions);

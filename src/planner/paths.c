@@ -64,7 +64,7 @@ create_aggregate_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *base,
 	plan->methods = &aggregate_methods;
 	plan->flags = base->flags;
 	plan->scan.plan.targetlist = targets;
-	plan->scan.plan.qual = path->having;
+	plan->scan.plan.qual = ordered_conditions(root, path->having);
 	outerPlan(plan) = linitial(children);
 	plan->custom_plans = list_copy_tail(children, 1);
 	plan_write(&path->plan, plan);

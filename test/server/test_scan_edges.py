@@ -48,6 +48,11 @@ def test_partitions_are_pruned_again_for_each_parameter(tables, condition):
     assert checked(tables, query)[-1][1] > 0
 
 
+def test_the_cheaper_half_of_having_guards_the_dearer(tables):
+    query = f"SELECT {COUNT} FROM events GROUP BY kind HAVING 9 / sum(kind) < 1 AND sum(kind) > 0"
+    assert len(checked(tables, query)) == 6
+
+
 def test_a_subquery_that_can_be_planned_in_two_ways(tables):
     exists = "EXISTS (SELECT FROM sites WHERE sites.id = site)"
     assert checked(tables, f"SELECT {COUNT} FILTER (WHERE {exists}) FROM events") == checked(
