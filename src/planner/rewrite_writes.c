@@ -21,6 +21,9 @@
 #include "pg/compat.h"
 #include "planner/rewrite.h"
 
+/* Marks a plan among its invalItems, where it is copied with the plan. No cache has this number. */
+#define GUARDED_MARK (-1)
+
 static ExecutorStart_hook_type previous_start;
 static ExecutorRun_hook_type previous_run;
 static ExecutorFinish_hook_type previous_finish;
@@ -99,29 +102,39 @@ query_writes(const Query *query)
 	return query->commandType != CMD_SELECT || query->hasModifyingCTE || query->rowMarks != NIL;
 }
 
-/*
- * A function that a policy calls must not follow the user's setting either. dependsOnRole is the
- * one mark that a plan can carry without harm.
- */
+static bool
+is_guarded(const RangeTblEntry *entry)
+{
+	return entry->security_barrier || (entry->rtekind == RTE_RELATION &&
+									   check_enable_rls(entry->relid, InvalidOid, true) != RLS_NONE);
+}
+
+/* A function that a policy calls must not follow the user's setting either. */
 void
 mark_if_guarded(PlannedStmt *plan)
 {
 	ListCell *cell;
 
 	foreach (cell, plan->rtable)
-	{
-		const RangeTblEntry *entry = lfirst(cell);
+		if (is_guarded(lfirst(cell)))
+		{
+			PlanInvalItem *mark = makeNode(PlanInvalItem);
 
-		plan->dependsOnRole |= entry->security_barrier ||
-							   (entry->rtekind == RTE_RELATION &&
-								check_enable_rls(entry->relid, InvalidOid, true) != RLS_NONE);
-	}
+			mark->cacheId = GUARDED_MARK;
+			plan->invalItems = lappend(plan->invalItems, mark);
+			return;
+		}
 }
 
 static bool
 plan_writes(const QueryDesc *query)
 {
-	return !CommandIsReadOnly(query->plannedstmt) || query->plannedstmt->dependsOnRole;
+	ListCell *cell;
+
+	foreach (cell, query->plannedstmt->invalItems)
+		if (lfirst_node(PlanInvalItem, cell)->cacheId == GUARDED_MARK)
+			return true;
+	return !CommandIsReadOnly(query->plannedstmt);
 }
 
 static void

@@ -208,6 +208,23 @@ def test_cached_plans_follow_the_setting(db, estimate):
     assert value(db, "EXECUTE p") == estimate
 
 
+def test_a_query_that_counts_is_not_taken_for_a_write(db, estimate):
+    query = "SELECT count(DISTINCT u), users() FROM visits"
+    assert db.execute(query).fetchall() == [(estimate, estimate)]
+
+
+def test_a_prepared_count_is_planned_once(db, estimate):
+    db.execute(
+        f"""CREATE FUNCTION folded() RETURNS boolean IMMUTABLE LANGUAGE plpgsql
+                AS $$ BEGIN RAISE NOTICE 'planned'; RETURN true; END $$;
+            PREPARE p AS {COUNT} WHERE folded()"""
+    )
+    notices = []
+    db.add_notice_handler(notices.append)
+    assert [value(db, "EXECUTE p") for _ in range(3)] == [estimate] * 3
+    assert len(notices) == 1
+
+
 def test_search_path_and_schema_do_not_matter(db, estimate, role):
     db.execute(f"REVOKE pg_read_all_data FROM {role}; GRANT SELECT ON visits TO {role}")
     db.execute(f"PREPARE p AS {COUNT}; EXECUTE p")
