@@ -78,7 +78,8 @@ create_leaf_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 	plan->scan.scanrelid = table->relid;
 	plan->custom_private = path->custom_private;
 	/* An Append prunes again only for the parameters that its members depend on. */
-	(void) collect_parameters((Node *) extract_actual_clauses(restrictions, false), &plan->custom_exprs);
+	(void) collect_parameters((Node *) extract_actual_clauses(restrictions, false),
+							  &plan->custom_exprs);
 
 	/* With the same list in both places there is no projection to build, or to compile. */
 	plan->scan.plan.targetlist = targets;

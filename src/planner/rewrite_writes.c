@@ -105,8 +105,9 @@ query_writes(const Query *query)
 static bool
 is_guarded(const RangeTblEntry *entry)
 {
-	return entry->security_barrier || (entry->rtekind == RTE_RELATION &&
-									   check_enable_rls(entry->relid, InvalidOid, true) != RLS_NONE);
+	return entry->security_barrier ||
+		   (entry->rtekind == RTE_RELATION &&
+			check_enable_rls(entry->relid, InvalidOid, true) != RLS_NONE);
 }
 
 /* A function that a policy calls must not follow the user's setting either. */

@@ -149,8 +149,8 @@ plan_write(const AggregatePlan *plan, CustomScan *node)
 	row->args = (List *) shift_references(
 		(Node *) list_make4(plan->conditions, plan->keys, plan->aggregates, join_expressions),
 		&output_count);
-	node->custom_scan_tlist =
-		add_entries(add_entries(add_entries(NIL, plan->outputs), unmatchable(plan->columns)), list_make1(row));
+	node->custom_scan_tlist = add_entries(
+		add_entries(add_entries(NIL, plan->outputs), unmatchable(plan->columns)), list_make1(row));
 	node->custom_private =
 		list_make5(list_make5_int(output_count, plan->totals_no_rows, plan->takes_states,
 								  plan->gives_states, plan->takes_entries),
