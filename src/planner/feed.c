@@ -171,6 +171,16 @@ feed_of_rows(const Demand *demand, RelOptInfo *relation)
 	return feed;
 }
 
+static int
+count_disabled_nodes(const Feed *feed)
+{
+	int count = DISABLED_NODES(feed->outer);
+
+	for (int i = 0; i < list_length(feed->inners); i++)
+		count += DISABLED_NODES((Path *) list_nth(feed->inners, i));
+	return count;
+}
+
 Feed *
 feed_of_relation(const Demand *demand, RelOptInfo *relation)
 {
@@ -180,5 +190,9 @@ feed_of_relation(const Demand *demand, RelOptInfo *relation)
 	Feed *batches =
 		IS_JOIN_REL(relation) ? feed_of_join(demand, relation) : feed_of_leaves(demand, relation);
 
-	return batches == NULL || (rows != NULL && rows->cost < batches->cost) ? rows : batches;
+	if (rows == NULL || batches == NULL)
+		return rows != NULL ? rows : batches;
+	if (count_disabled_nodes(rows) != count_disabled_nodes(batches))
+		return count_disabled_nodes(rows) < count_disabled_nodes(batches) ? rows : batches;
+	return rows->cost < batches->cost ? rows : batches;
 }

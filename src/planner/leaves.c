@@ -194,7 +194,7 @@ row_path(const Leaves *leaves, const Member *member, Path *stock)
 static Path *
 cheaper(Path *a, Path *b)
 {
-	return a == NULL || (b != NULL && b->total_cost < a->total_cost) ? b : a;
+	return a == NULL || (b != NULL && compare_path_costs(b, a, TOTAL_COST) < 0) ? b : a;
 }
 
 /* The cheapest way for one process to read all of a member. */
@@ -219,7 +219,7 @@ serial_path(const Leaves *leaves, const Member *member)
 		member->summaries != NULL ? whole_table_path(leaves, member, LEAF_SUMMARIES, 0) : NULL,
 		enable_seqscan ? whole_table_path(leaves, member, LEAF_HEAP, 0) : NULL);
 
-	if (whole == NULL || indexed == NULL || stock == NULL)
+	if (whole == NULL || indexed == NULL || stock == NULL || DISABLED_NODES(indexed) > 0)
 		return cheaper(whole, indexed);
 	if (whole->total_cost >
 		indexed->total_cost + cost_of_index_rows(table, without_projection(stock)))

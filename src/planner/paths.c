@@ -88,7 +88,12 @@ new_path(const Request *request, List *children)
 	path->base.path.parent = request->output;
 	path->base.path.parallel_safe = request->output->consider_parallel;
 	foreach (cell, children)
-		path->base.path.parallel_safe &= ((Path *) lfirst(cell))->parallel_safe;
+	{
+		const Path *child = lfirst(cell);
+
+		path->base.path.parallel_safe &= child->parallel_safe;
+		INHERIT_DISABLED_NODES(&path->base.path, child);
+	}
 	path->plan.equalities = request->equalities;
 	path->plan.sets = request->sets;
 	return path;

@@ -1,5 +1,6 @@
 """Corners of the planner and the executor that generated queries do not reach."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -51,6 +52,19 @@ def test_partitions_are_pruned_again_for_each_parameter(tables, condition):
 def test_the_cheaper_half_of_having_guards_the_dearer(tables):
     query = f"SELECT {COUNT} FROM events GROUP BY kind HAVING 9 / sum(kind) < 1 AND sum(kind) > 0"
     assert len(checked(tables, query)) == 6
+
+
+def test_a_disabled_node_below_the_scan_counts_as_disabled(tables):
+    if tables.info.server_version < 180000:
+        pytest.skip("disabled nodes are counted from PostgreSQL 18")
+    tables.execute("SET enable_seqscan = off")
+    chosen = plan(tables, f"SELECT {COUNT} FROM events GROUP BY kind ORDER BY 1")
+    assert NODE in chosen
+    assert re.search(r"Seq Scan on events\n *Disabled: true", chosen)
+    assert chosen.count("Disabled") == 1
+    tables.execute("RESET enable_seqscan; SET enable_sort = off")
+    query = f"SELECT {COUNT} FROM (SELECT * FROM events ORDER BY page OFFSET 0) s GROUP BY kind"
+    assert re.match(f"[^\n]*{NODE}", plan(tables, query))
 
 
 def test_a_subquery_that_can_be_planned_in_two_ways(tables):
