@@ -123,6 +123,12 @@ share_of_pages(PlannerInfo *root, Path *bitmap, double selectivity)
 	return scattered + correlation * correlation * (selectivity - scattered);
 }
 
+static bool
+fits_in_cache(const RelOptInfo *table)
+{
+	return table->pages <= (BlockNumber) effective_cache_size;
+}
+
 /*
  * PostgreSQL prices a page as if it came from disk. Where a table fits in the cache, finding a row
  * through an index takes about twice as long as testing it on its page.
@@ -133,10 +139,21 @@ cost_of_index_rows(const RelOptInfo *table, const Path *stock)
 	const Path *index =
 		IsA(stock, BitmapHeapPath) ? ((const BitmapHeapPath *) stock)->bitmapqual : stock;
 
-	if (table->pages > (BlockNumber) effective_cache_size ||
+	if (!fits_in_cache(table) ||
 		(IsA(index, IndexPath) && ((const IndexPath *) index)->indexinfo->relam == BRIN_AM_OID))
 		return 0;
 	return table->rows * INDEX_ROW_TUPLES * cpu_tuple_cost;
+}
+
+/* Of the pages that an index-only scan is spared, priced as a bitmap heap scan prices them. */
+static Cost
+cost_of_visible_pages(const RelOptInfo *table, double share)
+{
+	double random, sequential;
+
+	get_tablespace_page_costs(table->reltablespace, &random, &sequential);
+	return table->pages * share * table->allvisfrac *
+		   (random - (random - sequential) * sqrt(share));
 }
 
 /* The pages cost what they cost `stock`, but every row on them is tested. */
@@ -150,10 +167,13 @@ cost_bitmap_leaf(PlannerInfo *root, Path *path, const Path *stock, Path *bitmap,
 	cost_bitmap_tree_node(bitmap, &bitmap_cost, &selectivity);
 
 	Cost stock_rows = selectivity * table->tuples * cpu_tuple_cost;
+	double share = share_of_pages(root, bitmap, selectivity);
 
-	path->rows = clamp_row_est(table->tuples * share_of_pages(root, bitmap, selectivity));
+	path->rows = clamp_row_est(table->tuples * share);
 	path->startup_cost = bitmap_cost;
 	path->total_cost = Max(stock->total_cost - stock_rows, bitmap_cost) + per_row * path->rows;
+	if (stock->pathtype == T_IndexOnlyScan && !fits_in_cache(table))
+		path->total_cost += cost_of_visible_pages(table, share);
 }
 
 void

@@ -67,6 +67,18 @@ def test_a_disabled_node_below_the_scan_counts_as_disabled(tables):
     assert re.match(f"[^\n]*{NODE}", plan(tables, query))
 
 
+def test_an_index_only_scan_stays_where_the_pages_would_come_from_disk(db):
+    db.execute(
+        """CREATE TABLE wide AS SELECT i AS id, repeat('x', 500) FROM generate_series(1, 20000) i;
+           CREATE INDEX ON wide (id)"""
+    )
+    db.execute("VACUUM (FREEZE, ANALYZE) wide")
+    query = "SELECT approx_count_distinct(id) FROM wide WHERE id < 4000"
+    assert "Source: bitmap" in plan(db, query)
+    db.execute("SET effective_cache_size = '1MB'")
+    assert "Index Only Scan" in plan(db, query)
+
+
 def test_a_subquery_that_can_be_planned_in_two_ways(tables):
     exists = "EXISTS (SELECT FROM sites WHERE sites.id = site)"
     assert checked(tables, f"SELECT {COUNT} FILTER (WHERE {exists}) FROM events") == checked(
