@@ -8,6 +8,8 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/tlist.h"
 
 #include "planner/costs.h"
 #include "planner/feed.h"
@@ -151,6 +153,18 @@ bind_to_columns(const Feed *feed, List **expressions)
 	return !binding.has_failed;
 }
 
+/* The path may compute some already. Their cost is counted with the keys and the aggregates. */
+static void
+compute_volatiles(const Request *request, Feed *feed)
+{
+	PathTarget *target = create_empty_pathtarget();
+
+	feed->columns = list_concat_unique(feed->columns, request->volatiles);
+	target->exprs = list_copy(feed->columns);
+	feed->outer = (Path *) create_projection_path(request->root, request->input, feed->outer,
+												  set_pathtarget_cost_width(request->root, target));
+}
+
 static Feed *
 feed_of_rows(const Demand *demand, RelOptInfo *relation)
 {
@@ -187,6 +201,14 @@ feed_of_relation(const Demand *demand, RelOptInfo *relation)
 	check_stack_depth();
 
 	Feed *rows = feed_of_rows(demand, relation);
+
+	if (demand->request->volatiles != NIL)
+	{
+		if (rows != NULL)
+			compute_volatiles(demand->request, rows);
+		return rows;
+	}
+
 	Feed *batches =
 		IS_JOIN_REL(relation) ? feed_of_join(demand, relation) : feed_of_leaves(demand, relation);
 

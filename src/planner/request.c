@@ -188,6 +188,54 @@ find_aggregates(Request *request)
 	return request->counted == NULL || request->can_combine;
 }
 
+/* False if one repeats, since the calls would then share a column. */
+static bool
+add_volatiles(Request *request, List *expressions)
+{
+	ListCell *cell;
+
+	foreach (cell, expressions)
+	{
+		if (!contain_volatile_functions(lfirst(cell)))
+			continue;
+		if (list_member(request->volatiles, lfirst(cell)))
+			return false;
+		request->volatiles = lappend(request->volatiles, lfirst(cell));
+	}
+	return true;
+}
+
+/*
+ * A batch changes the order and number of calls, which a volatile function can tell. So the plan
+ * below makes those calls, row by row. It cannot skip the rows that fail a FILTER, or let an
+ * argument reuse a key's value as a stock plan does.
+ */
+static bool
+find_volatiles(Request *request)
+{
+	ListCell *cell;
+
+	if (!contain_volatile_functions((Node *) request->aggregates))
+		return add_volatiles(request, request->keys);
+	if (request->keys == NIL || contain_volatile_functions((Node *) request->keys))
+		return false;
+	foreach (cell, request->aggregates)
+	{
+		const Aggref *aggref = lfirst(cell);
+
+		if (!IsA(aggref, Aggref))
+			continue;
+
+		List *arguments = get_tlist_exprs(aggref->args, true);
+
+		if (aggref->aggfilter != NULL && contain_volatile_functions((Node *) arguments))
+			return false;
+		if (!add_volatiles(request, lappend(arguments, aggref->aggfilter)))
+			return false;
+	}
+	return true;
+}
+
 Request *
 request_of_query(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output, List *having)
 {
@@ -197,14 +245,8 @@ request_of_query(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output, List 
 	if (!find_keys(request))
 		return NULL;
 	find_sets(request);
-	if (!find_aggregates(request))
-		return NULL;
-
-	/* A batch changes the order and number of calls, which only a volatile function can tell. */
-	List *computed = list_concat_copy(request->keys, request->aggregates);
-
-	if (list_length(computed) >= MaxTupleAttributeNumber ||
-		contain_volatile_functions((Node *) computed) ||
+	if (!find_aggregates(request) || !find_volatiles(request) ||
+		list_length(request->keys) + list_length(request->aggregates) >= MaxTupleAttributeNumber ||
 		expression_returns_set((Node *) request->keys))
 		return NULL;
 	return request;

@@ -28,6 +28,8 @@ typedef struct Request
 	List *calls; /* an AggregateCall for each */
 	bool can_combine;
 
+	List *volatiles; /* the keys, arguments and FILTERs that the plan below must compute */
+
 	Expr *counted; /* the argument of an exact count(DISTINCT), or NULL */
 	Oid counted_equality;
 } Request;

@@ -112,7 +112,7 @@ def test_counts_distinct_values_exactly_when_they_prove_many(db):
 
 
 def test_sorts_where_it_declines(shared_db):
-    query = f"SELECT {SKETCH} FILTER (WHERE random() < 2) FROM t GROUP BY g"
+    query = f"SELECT {SKETCH}, sum(random()) FILTER (WHERE id > 9) FROM t GROUP BY g"
     assert re.match("GroupAggregate.*Sort", plan(shared_db, query), re.S)
 
 

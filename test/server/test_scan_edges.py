@@ -115,6 +115,50 @@ def test_states_that_grow_and_cannot_be_spilled_are_held_one_at_a_time(tables):
     assert "GroupAggregate" in chosen
 
 
+NEXT = "nextval('calls')"
+
+
+@pytest.mark.parametrize("table", ["events", "parts", "events JOIN sites ON sites.id = site"])
+@pytest.mark.parametrize(
+    ("query", "used"),
+    [
+        (f"SELECT {NEXT} % 5, {COUNT} FROM {{}} GROUP BY 1", True),
+        (f"SELECT {NEXT} % 5, kind + 1, {COUNT} FROM {{}} GROUP BY ROLLUP (1, 2)", True),
+        (f"SELECT {NEXT} % 5, count(DISTINCT kind), {COUNT} FROM {{}} GROUP BY 1", True),
+        (f"SELECT hll_agg({NEXT}), sum(currval('calls')) FROM {{}} GROUP BY kind + 1", True),
+        (f"SELECT {COUNT} FILTER (WHERE {NEXT} % 3 = 0) FROM {{}} GROUP BY kind", True),
+        (f"SELECT {NEXT} > 0, hll_agg({NEXT} > 0) FROM {{}} GROUP BY kind", True),
+        (f"SELECT hll_agg({NEXT} > 0), bool_or({NEXT} > 0) FROM {{}} GROUP BY kind", False),
+        (f"SELECT hll_agg({NEXT} > 0) FILTER (WHERE site < 9) FROM {{}} GROUP BY kind", False),
+        (f"SELECT hll_agg({NEXT} + 1) FROM {{}} GROUP BY {NEXT}", False),
+    ],
+)
+def test_volatile_functions_are_called_as_in_a_stock_plan(tables, table, query, used):
+    query = query.format(table)
+    tables.execute("CREATE SEQUENCE calls")
+    assert (NODE in plan(tables, query)) == used
+    results = []
+    for run in outcome, stock_outcome:
+        tables.execute("ALTER SEQUENCE calls RESTART")
+        results.append((run(tables, query), outcome(tables, f"SELECT {NEXT}")))
+    assert isinstance(results[0][0], list)
+    assert results[0] == results[1]
+
+
+def test_workers_call_a_volatile_function_that_is_parallel_safe(tables):
+    tables.execute(
+        """CREATE FUNCTION third(int) RETURNS int VOLATILE PARALLEL SAFE LANGUAGE plpgsql
+           AS 'BEGIN RETURN $1 / 3; END'"""
+    )
+    tables.execute(PARALLEL)
+    for query in (
+        f"SELECT third(kind), {COUNT} FROM parts GROUP BY 1",
+        "SELECT kind, hll_add_agg(hll_hash(third(id))), sum(third(site)) FROM events GROUP BY 1",
+    ):
+        assert "Partial Mode: Partial" in plan(tables, query)
+        assert isinstance(checked(tables, query), list)
+
+
 def test_a_false_one_time_filter_keeps_a_join_from_running(tables):
     query = f"""SELECT {COUNT} FROM events JOIN sites ON sites.id = site
                 WHERE now() < '2000-01-01' AND 1 / kind > 0"""
