@@ -33,6 +33,7 @@ typedef struct Demand
 	List *joined;	   /* the keys and conditions of the joins that the rows go through */
 	bool is_partial;   /* each process is to get a share of the rows */
 	bool takes_joins;
+	List **examined; /* what leaves.c has worked out for the request so far */
 } Demand;
 
 /* The cheapest feed of a relation's rows, or NULL if there is none. */

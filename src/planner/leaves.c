@@ -24,18 +24,20 @@
 #include "planner/summaries.h"
 #include "scan/source/leaf.h"
 
+/* What the serial and the parallel plan have in common. */
 typedef struct Leaves
 {
-	const Demand *demand;
 	PlannerInfo *root;
 	RelOptInfo *top;
+	List *expressions; /* these two are the Demand's */
+	List *joined;
 	int needed_count;  /* the later columns are read only by the conditions */
 	Cost cost_per_row; /* of a row of a page, with the conditions */
 	List *members;
 	bool has_pages;
 	Work work; /* for any member */
 
-	/* Of the paths that were chosen */
+	/* Of the members' serial paths */
 	bool has_summaries;
 	double rows_saved;
 } Leaves;
@@ -46,6 +48,7 @@ typedef struct Member
 	List *columns;
 	bool can_read_pages;
 	const IndexUse *summaries; /* NULL if no sketch index serves */
+	Path *serial;			   /* may be NULL */
 } Member;
 
 /* Finds those that the executor sets, but for a subquery's own results. */
@@ -202,15 +205,13 @@ static Path *
 serial_path(const Leaves *leaves, const Member *member)
 {
 	RelOptInfo *table = member->table;
-	Path *stock = leaves->demand->is_partial
-					  ? get_cheapest_parallel_safe_total_inner(table->pathlist)
-					  : table->cheapest_total_path;
+	Path *stock = table->cheapest_total_path;
 	Path *indexed = NULL;
 	ListCell *cell;
 
 	if (!member->can_read_pages)
 		return row_path(leaves, member, stock);
-	if (stock != NULL && (!enable_seqscan || without_projection(stock)->pathtype != T_SeqScan))
+	if (!enable_seqscan || without_projection(stock)->pathtype != T_SeqScan)
 		indexed = row_path(leaves, member, stock);
 	foreach (cell, table->pathlist)
 		indexed = cheaper(indexed, bitmap_path(leaves, member, without_projection(lfirst(cell))));
@@ -219,7 +220,7 @@ serial_path(const Leaves *leaves, const Member *member)
 		member->summaries != NULL ? whole_table_path(leaves, member, LEAF_SUMMARIES, 0) : NULL,
 		enable_seqscan ? whole_table_path(leaves, member, LEAF_HEAP, 0) : NULL);
 
-	if (whole == NULL || indexed == NULL || stock == NULL || DISABLED_NODES(indexed) > 0)
+	if (whole == NULL || indexed == NULL || DISABLED_NODES(indexed) > 0)
 		return cheaper(whole, indexed);
 	if (whole->total_cost >
 		indexed->total_cost + cost_of_index_rows(table, without_projection(stock)))
@@ -230,10 +231,11 @@ serial_path(const Leaves *leaves, const Member *member)
 	return whole;
 }
 
-/* A way for several processes to share a member, if that reads it as `serial` does. */
+/* A way for several processes to share a member, if that reads it as its serial path does. */
 static Path *
-partial_path(const Leaves *leaves, const Member *member, const Path *serial, int workers)
+partial_path(const Leaves *leaves, const Member *member, int workers)
 {
+	const Path *serial = member->serial;
 	List *stock = member->table->partial_pathlist;
 
 	if (serial == NULL || !IsA(serial, CustomPath))
@@ -305,6 +307,26 @@ are_stored_columns(List *columns)
 	return true;
 }
 
+static void
+add_member(Leaves *leaves, RelOptInfo *table, List *columns, bool can_read_pages)
+{
+	Member *member = palloc(sizeof(Member));
+
+	*member = (Member){table, columns, can_read_pages};
+	leaves->work.leaf_columns = columns;
+	if (can_read_pages)
+		member->summaries = best_sketch_index(leaves->root, table, &leaves->work);
+	member->serial = serial_path(leaves, member);
+	leaves->members = lappend(leaves->members, member);
+	leaves->has_pages |= can_read_pages;
+	if (is_leaf(member->serial, LEAF_SUMMARIES))
+	{
+		leaves->has_summaries = true;
+		leaves->rows_saved +=
+			table->rows * Max(1 - member->serial->rows / Max(table->tuples, 1), 0);
+	}
+}
+
 /* Lists the members under `relation` that were not pruned. */
 static void
 find_members(Leaves *leaves, RelOptInfo *relation, List *columns)
@@ -323,15 +345,8 @@ find_members(Leaves *leaves, RelOptInfo *relation, List *columns)
 
 	if (!entry->inh || !is_ordinary)
 	{
-		Member *member = palloc(sizeof(Member));
-
-		*member = (Member){relation, columns,
-						   is_ordinary && are_stored_columns(columns) && is_plain_heap(entry)};
-		leaves->work.leaf_columns = columns;
-		if (member->can_read_pages)
-			member->summaries = best_sketch_index(root, relation, &leaves->work);
-		leaves->members = lappend(leaves->members, member);
-		leaves->has_pages |= member->can_read_pages;
+		add_member(leaves, relation, columns,
+				   is_ordinary && are_stored_columns(columns) && is_plain_heap(entry));
 		return;
 	}
 	foreach (cell, root->append_rel_list)
@@ -367,7 +382,7 @@ choose_workers(const Leaves *leaves)
 
 /* Under the partitioned table's own name, the Append gets run-time pruning. */
 static Path *
-append_members(Leaves *leaves, List *columns, int workers)
+append_members(const Leaves *leaves, int workers)
 {
 	List *whole = NIL;
 	List *shared = NIL;
@@ -376,15 +391,12 @@ append_members(Leaves *leaves, List *columns, int workers)
 	foreach (cell, leaves->members)
 	{
 		const Member *member = lfirst(cell);
-		Path *serial = serial_path(leaves, member);
-		Path *partial = workers > 0 ? partial_path(leaves, member, serial, workers) : NULL;
+		Path *serial = member->serial;
+		Path *partial = workers > 0 ? partial_path(leaves, member, workers) : NULL;
 
-		if (is_leaf(serial, LEAF_SUMMARIES))
-		{
-			leaves->has_summaries = true;
-			leaves->rows_saved +=
-				member->table->rows * Max(1 - serial->rows / Max(member->table->tuples, 1), 0);
-		}
+		if (workers > 0 && serial != NULL && !serial->parallel_safe)
+			serial = row_path(leaves, member,
+							  get_cheapest_parallel_safe_total_inner(member->table->pathlist));
 		if (partial != NULL)
 			shared = lappend(shared, partial);
 		else if (serial != NULL)
@@ -404,7 +416,7 @@ append_members(Leaves *leaves, List *columns, int workers)
 	Path *append = (Path *) create_append_path(leaves->root, leaves->top, whole, shared, NIL, NULL,
 											   workers, workers > 0 && enable_parallel_append, -1);
 
-	append->pathtarget = target_of(leaves->root, columns);
+	append->pathtarget = target_of(leaves->root, leaves->work.inputs);
 	discount_append(append);
 	return append;
 }
@@ -440,9 +452,21 @@ find_own_columns(const RelOptInfo *relation, List *inputs, List **columns)
 	return true;
 }
 
-Feed *
-feed_of_leaves(const Demand *demand, RelOptInfo *relation)
+/* NULL if the relation cannot have leaves. With many partitions this is worth doing only once. */
+static const Leaves *
+examine(const Demand *demand, RelOptInfo *relation)
 {
+	ListCell *cell;
+
+	foreach (cell, *demand->examined)
+	{
+		const Leaves *known = lfirst(cell);
+
+		if (known->top == relation && equal(known->expressions, demand->expressions) &&
+			equal(known->joined, demand->joined))
+			return known;
+	}
+
 	PlannerInfo *root = demand->request->root;
 	List *conditions = conditions_of(root, relation);
 	List *needed = inputs_of(demand->expressions);
@@ -454,35 +478,46 @@ feed_of_leaves(const Demand *demand, RelOptInfo *relation)
 		!are_stored_columns(columns))
 		return NULL;
 
-	Leaves leaves = {.demand = demand,
-					 .root = root,
-					 .top = relation,
-					 .needed_count = list_length(needed),
-					 .cost_per_row = cost_of_page_row(root, conditions),
-					 .work = {.conditions = conditions,
-							  .aggregates = demand->request->aggregates,
-							  .others = list_concat_copy(demand->request->keys, demand->joined),
-							  .inputs = columns}};
+	Leaves *leaves = palloc(sizeof(Leaves));
 
-	find_members(&leaves, relation, columns);
+	*leaves = (Leaves){.root = root,
+					   .top = relation,
+					   .expressions = demand->expressions,
+					   .joined = demand->joined,
+					   .needed_count = list_length(needed),
+					   .cost_per_row = cost_of_page_row(root, conditions),
+					   .work = {.conditions = conditions,
+								.aggregates = demand->request->aggregates,
+								.others = list_concat_copy(demand->request->keys, demand->joined),
+								.inputs = columns}};
+	find_members(leaves, relation, columns);
+	*demand->examined = lappend(*demand->examined, leaves);
+	return leaves;
+}
 
-	int workers = demand->is_partial ? choose_workers(&leaves) : 0;
-	Path *path = leaves.has_pages && (workers > 0) == demand->is_partial
-					 ? append_members(&leaves, columns, workers)
-					 : NULL;
+Feed *
+feed_of_leaves(const Demand *demand, RelOptInfo *relation)
+{
+	const Leaves *leaves = examine(demand, relation);
+
+	if (leaves == NULL || !leaves->has_pages)
+		return NULL;
+
+	int workers = demand->is_partial ? choose_workers(leaves) : 0;
+	Path *path = (workers > 0) == demand->is_partial ? append_members(leaves, workers) : NULL;
 
 	if (path == NULL)
 		return NULL;
 
 	Feed *feed = palloc(sizeof(Feed));
-	double saved = Min(leaves.rows_saved / Max(relation->rows, 1), 1);
+	double saved = Min(leaves->rows_saved / Max(relation->rows, 1), 1);
 
 	*feed = (Feed){.outer = path,
-				   .columns = list_copy(columns),
-				   .conditions = conditions,
+				   .columns = list_copy(leaves->work.inputs),
+				   .conditions = leaves->work.conditions,
 				   .rows = clamp_row_est(relation->rows * (1 - saved) / process_count(workers)),
 				   .cost = path->total_cost,
-				   .has_summaries = leaves.has_summaries,
+				   .has_summaries = leaves->has_summaries,
 				   .share_saved = saved};
 	return feed;
 }

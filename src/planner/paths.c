@@ -119,11 +119,12 @@ bind_plan(const Feed *feed, AggregatePlan *plan)
 
 /* The node that reads the query's rows, as yet without outputs or costs; or NULL. */
 static AggregatePath *
-path_over_rows(const Request *request, bool is_partial, Feed **chosen)
+path_over_rows(const Request *request, bool is_partial, List **examined, Feed **chosen)
 {
 	Demand demand = {.request = request,
 					 .expressions = list_concat_copy(request->keys, request->aggregates),
-					 .is_partial = is_partial};
+					 .is_partial = is_partial,
+					 .examined = examined};
 
 	/* A value that PostgreSQL computes in a join exists only if that join stays PostgreSQL's. */
 	for (int takes_joins = IS_JOIN_REL(request->input); takes_joins >= 0; takes_joins--)
@@ -257,10 +258,10 @@ drop_sorting_paths(const Request *request, double groups)
 }
 
 static void
-add_paths(const Request *request, bool is_partial)
+add_paths(const Request *request, bool is_partial, List **examined)
 {
 	Feed *feed;
-	AggregatePath *path = path_over_rows(request, is_partial, &feed);
+	AggregatePath *path = path_over_rows(request, is_partial, examined, &feed);
 
 	if (path == NULL || (is_partial && !path->base.path.parallel_safe))
 		return;
@@ -302,7 +303,7 @@ add_paths(const Request *request, bool is_partial)
 
 /* The first node must give each of its groups exactly once, so there are no workers. */
 static void
-add_distinct_counting_path(const Request *request)
+add_distinct_counting_path(const Request *request, List **examined)
 {
 	const Request *finer = request_by_counted_value(request);
 	double finest = estimate_groups(finer, finer->sets, request->input->rows);
@@ -311,7 +312,7 @@ add_distinct_counting_path(const Request *request)
 	if (finest * ROWS_PER_FINEST_GROUP > request->input->rows)
 		return;
 
-	AggregatePath *path = path_over_rows(finer, false, &feed);
+	AggregatePath *path = path_over_rows(finer, false, examined, &feed);
 
 	if (path == NULL)
 		return;
@@ -327,13 +328,15 @@ add_distinct_counting_path(const Request *request)
 void
 add_aggregate_paths(const Request *request)
 {
+	List *examined = NIL;
+
 	if (request->counted != NULL)
 	{
-		add_distinct_counting_path(request);
+		add_distinct_counting_path(request, &examined);
 		return;
 	}
-	add_paths(request, false);
+	add_paths(request, false, &examined);
 	if (request->can_combine && request->output->consider_parallel &&
 		max_parallel_workers_per_gather > 0)
-		add_paths(request, true);
+		add_paths(request, true, &examined);
 }
