@@ -205,12 +205,17 @@ static Path *
 serial_path(const Leaves *leaves, const Member *member)
 {
 	RelOptInfo *table = member->table;
-	Path *stock = table->cheapest_total_path;
 	Path *indexed = NULL;
 	ListCell *cell;
 
 	if (!member->can_read_pages)
-		return row_path(leaves, member, stock);
+		return row_path(leaves, member, table->cheapest_total_path);
+
+	/* A Gather would hide how the table is read. */
+	Path *stock = get_cheapest_parallel_safe_total_inner(table->pathlist);
+
+	if (stock == NULL)
+		stock = table->cheapest_total_path;
 	if (!enable_seqscan || without_projection(stock)->pathtype != T_SeqScan)
 		indexed = row_path(leaves, member, stock);
 	foreach (cell, table->pathlist)

@@ -1,6 +1,5 @@
 """Corners of the planner and the executor that generated queries do not reach."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -54,17 +53,11 @@ def test_the_cheaper_half_of_having_guards_the_dearer(tables):
     assert len(checked(tables, query)) == 6
 
 
-def test_a_disabled_node_below_the_scan_counts_as_disabled(tables):
-    if tables.info.server_version < 180000:
-        pytest.skip("disabled nodes are counted from PostgreSQL 18")
+def test_a_disabled_node_weighs_on_our_plan_as_on_a_stock_one(tables):
     tables.execute("SET enable_seqscan = off")
-    chosen = plan(tables, f"SELECT {COUNT} FROM events GROUP BY kind ORDER BY 1")
-    assert NODE in chosen
-    assert re.search(r"Seq Scan on events\n *Disabled: true", chosen)
-    assert chosen.count("Disabled") == 1
-    tables.execute("RESET enable_seqscan; SET enable_sort = off")
-    query = f"SELECT {COUNT} FROM (SELECT * FROM events ORDER BY page OFFSET 0) s GROUP BY kind"
-    assert re.match(f"[^\n]*{NODE}", plan(tables, query))
+    query = f"""SELECT id, {COUNT} FROM (SELECT * FROM events ORDER BY id OFFSET 0) sorted
+                GROUP BY 1 ORDER BY 1 LIMIT 1"""
+    checked(tables, query, used=False)
 
 
 def test_an_index_only_scan_stays_where_the_pages_would_come_from_disk(db):
@@ -124,12 +117,12 @@ NEXT = "nextval('calls')"
     [
         (f"SELECT {NEXT} % 5, {COUNT} FROM {{}} GROUP BY 1", True),
         (f"SELECT {NEXT} % 5, kind + 1, {COUNT} FROM {{}} GROUP BY ROLLUP (1, 2)", True),
-        (f"SELECT {NEXT} % 5, count(DISTINCT kind), {COUNT} FROM {{}} GROUP BY 1", True),
         (f"SELECT hll_agg({NEXT}), sum(currval('calls')) FROM {{}} GROUP BY kind + 1", True),
         (f"SELECT {COUNT} FILTER (WHERE {NEXT} % 3 = 0) FROM {{}} GROUP BY kind", True),
         (f"SELECT {NEXT} > 0, hll_agg({NEXT} > 0) FROM {{}} GROUP BY kind", True),
         (f"SELECT hll_agg({NEXT} > 0), bool_or({NEXT} > 0) FROM {{}} GROUP BY kind", False),
         (f"SELECT hll_agg({NEXT} > 0) FILTER (WHERE site < 9) FROM {{}} GROUP BY kind", False),
+        (f"SELECT hll_agg({NEXT} > 0), hll_agg({NEXT} > 0) FROM {{}} GROUP BY kind", False),
         (f"SELECT hll_agg({NEXT} + 1) FROM {{}} GROUP BY {NEXT}", False),
     ],
 )
