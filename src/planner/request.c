@@ -10,7 +10,6 @@
 #include "optimizer/tlist.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 #include "pg/compat.h"
 #include "planner/request.h"
@@ -157,17 +156,10 @@ take_distinct_count(Request *request, const Aggref *aggref)
 	return true;
 }
 
-/* Such as json_agg(). Only a sorted plan, which holds one group at a time, bounds its memory. */
-static bool
-grows_and_cannot_spill(const AggregateCall *call)
-{
-	return !call->can_combine && (call->aggref->aggtranstype == INTERNALOID ||
-								  get_typlen(call->aggref->aggtranstype) < 0);
-}
-
 static bool
 find_aggregates(Request *request)
 {
+	bool may_grow = false;
 	ListCell *cell;
 
 	(void) collect_outputs((Node *) request->output->reltarget->exprs, request);
@@ -179,12 +171,19 @@ find_aggregates(Request *request)
 		AggregateCall *call = palloc(sizeof(AggregateCall));
 
 		*call = aggregate_recognise(lfirst(cell));
-		if ((needs_sorted_input(call) && !take_distinct_count(request, call->aggref)) ||
-			(request->keys != NIL && grows_and_cannot_spill(call)))
+		if (needs_sorted_input(call) && !take_distinct_count(request, call->aggref))
 			return false;
+		may_grow |= call->may_grow;
 		request->can_combine &= call->can_combine;
 		request->calls = lappend(request->calls, call);
 	}
+
+	/*
+	 * One state that cannot be combined keeps all from spilling. Only a sorted plan, which holds
+	 * one group at a time, then bounds those that grow.
+	 */
+	if (request->keys != NIL && may_grow && !request->can_combine)
+		return false;
 	return request->counted == NULL || request->can_combine;
 }
 
