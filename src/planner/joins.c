@@ -5,7 +5,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -14,7 +13,6 @@
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "utils/lsyscache.h"
-#include "utils/selfuncs.h"
 
 #include "planner/costs.h"
 #include "planner/feed.h"
@@ -177,26 +175,6 @@ sort_conditions(PlannerInfo *root, const RelOptInfo *relation, const Sides *side
 	return inner_keys;
 }
 
-/* Spilling cannot divide the rows of one key. PostgreSQL refuses a hash join by the same test. */
-static bool
-commonest_key_fits(PlannerInfo *root, const JoinPlan *join, const Path *inner, List *keys)
-{
-	Selectivity share = 1;
-	ListCell *cell;
-
-	if ((join->type == JOIN_SEMI || join->type == JOIN_ANTI) && join->conditions == NIL)
-		return true;
-	foreach (cell, keys)
-	{
-		Selectivity commonest, unused;
-
-		estimate_hash_bucket_stats(root, lfirst(cell), inner->rows, &commonest, &unused);
-		share = Min(share, commonest);
-	}
-	return inner->rows * share * (double) groups_bytes_each(0, inner->pathtarget->width) <=
-		   (double) get_hash_memory_limit();
-}
-
 Feed *
 feed_of_join(const Demand *demand, RelOptInfo *relation)
 {
@@ -240,8 +218,6 @@ feed_of_join(const Demand *demand, RelOptInfo *relation)
 	inner = (Path *) create_projection_path(root, inner->parent, inner,
 											set_pathtarget_cost_width(root, target));
 	join->type = sides.type;
-	if (!commonest_key_fits(root, join, inner, inner_keys))
-		return NULL;
 	join->column_count = list_length(inner_columns);
 	feed->joins = lappend(feed->joins, join);
 	feed->inners = lappend(feed->inners, inner);

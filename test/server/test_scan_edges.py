@@ -184,18 +184,6 @@ def test_a_join_by_an_operator_that_matches_nulls(tables):
     assert checked(tables, query)[0][0] == 6000 - 857
 
 
-def test_a_side_whose_commonest_key_would_not_fit_is_not_hashed(tables):
-    tables.execute(
-        """CREATE TABLE skewed AS SELECT i % 2 AS id, md5(i::text) AS name
-                      FROM generate_series(1, 6000) i;
-                      ANALYZE skewed; SET work_mem = '64kB'"""
-    )
-    query = "SELECT approx_count_distinct(name) FROM events LEFT JOIN skewed USING (id)"
-    assert "Join Key" not in plan(tables, query)
-    tables.execute("RESET work_mem")
-    assert "Join Key" in plan(tables, query)
-
-
 RESCANNED = [
     "SELECT site % 3, approx_count_distinct(visitor + n) FROM events WHERE kind = n GROUP BY 1",
     f"""SELECT region, {COUNT} FROM events JOIN sites ON sites.id = site AND region <> n
