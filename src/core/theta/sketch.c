@@ -182,17 +182,7 @@ drop_most_repeats(HlcTheta *sketch)
 static HlcRun
 sort_distinct(uint64_t *entries, size_t count)
 {
-	size_t distinct = HLC_MIN(count, 1);
-
-	hlc_sort(entries, count);
-	for (size_t i = 1; i < count; i++)
-	{
-		bool is_new = entries[i] != entries[i - 1];
-
-		entries[distinct] = entries[i];
-		distinct += is_new;
-	}
-	return (HlcRun){entries, distinct};
+	return (HlcRun){entries, hlc_sort_distinct(entries, count)};
 }
 
 HlcRun
