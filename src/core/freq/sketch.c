@@ -146,20 +146,9 @@ add_counters(uint64_t *restrict counters, const uint64_t *restrict others, size_
 		counters[i] += others[i];
 }
 
-bool
-hlc_freq_merge(HlcFreq *sketch, const HlcFreq *other)
+static void
+merge_inexact(HlcFreq *sketch, const HlcFreq *other)
 {
-	if (!raise_total(sketch, &other->total, 1))
-		return false;
-	if (other->count == 0)
-		return true;
-	hlc_freq_make_room(sketch, other->count);
-	if (other->floor == 0)
-	{
-		merge_exact(sketch, other);
-		return true;
-	}
-
 	/* A stored sketch has k entries, so this keeps the table within 2k. */
 	hlc_freq_prune(sketch);
 	if (sketch->counters == NULL)
@@ -168,5 +157,21 @@ hlc_freq_merge(HlcFreq *sketch, const HlcFreq *other)
 	add_counters(sketch->counters, other->counters, hlc_freq_counter_count(sketch->log2m));
 	sketch->floor += other->floor;
 	prune_if_full(sketch);
+}
+
+bool
+hlc_freq_merge(HlcFreq *sketch, const HlcFreq *other)
+{
+	if (!raise_total(sketch, &other->total, 1))
+		return false;
+	if (other->count == 0)
+		return true;
+	hlc_freq_make_room(sketch, other->count);
+	if (sketch->count == 0 && sketch->counters == NULL)
+		hlc_freq_copy(sketch, other);
+	else if (other->floor == 0)
+		merge_exact(sketch, other);
+	else
+		merge_inexact(sketch, other);
 	return true;
 }

@@ -91,16 +91,38 @@ make_room_for_values(HlcFreq *sketch, size_t size)
 }
 
 void
-hlc_freq_append(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper, HlcFreqValue value)
+hlc_freq_list(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper, HlcFreqValue value)
 {
-	hlc_freq_make_room(sketch, sketch->count + 1);
 	make_room_for_values(sketch, sketch->values_size + value.size);
-
 	sketch->entries[sketch->count++] =
 		(HlcFreqEntry){hash, lower, upper, sketch->values_size, value.size, value.is_raw};
-	*hlc_freq_find_slot(sketch, hash) = sketch->count;
 	memcpy(sketch->values + sketch->values_size, value.bytes, value.size);
 	sketch->values_size += value.size;
+}
+
+void
+hlc_freq_append(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper, HlcFreqValue value)
+{
+	if (sketch->count >> sketch->log2_room != 0)
+		hlc_freq_make_room(sketch, sketch->count + 1);
+	*hlc_freq_find_slot(sketch, hash) = sketch->count + 1;
+	hlc_freq_list(sketch, hash, lower, upper, value);
+}
+
+void
+hlc_freq_copy(HlcFreq *sketch, const HlcFreq *other)
+{
+	size_t size = counters_size(other->log2m);
+
+	make_room_for_values(sketch, other->values_size);
+	memcpy(sketch->values, other->values, other->values_size);
+	memcpy(sketch->entries, other->entries, other->count * sizeof(HlcFreqEntry));
+	if (other->floor > 0)
+		sketch->counters = memcpy(hlc_host_alloc(sketch->arena, size), other->counters, size);
+	sketch->values_size = other->values_size;
+	sketch->count = other->count;
+	sketch->floor = other->floor;
+	rebuild_index(sketch);
 }
 
 /*

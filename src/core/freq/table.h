@@ -51,9 +51,17 @@ hlc_freq_find(const HlcFreq *sketch, uint64_t hash)
 /* Makes room for `count` entries in all, and for at least one. */
 extern void hlc_freq_make_room(HlcFreq *sketch, size_t count);
 
-/* Adds an entry for a hash that has none, with a copy of the value. */
+/* Adds an entry for a hash that has none, with a copy of the value. The table must have had room
+ * made. */
 extern void hlc_freq_append(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper,
 							HlcFreqValue value);
+
+/* The same for entries that have room and no index. */
+extern void hlc_freq_list(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper,
+						  HlcFreqValue value);
+
+/* Copies all but the total to a sketch that has no entries and no counters, but room. */
+extern void hlc_freq_copy(HlcFreq *sketch, const HlcFreq *other);
 
 /* The best entry that is not among the best k: by highest upper bound, and then by lowest hash. */
 typedef struct HlcFreqCut

@@ -142,6 +142,7 @@ hlc_freq_unpack(HlcFreq *sketch, const HlcFreqView *view, bool with_counters)
 						.floor = view->floor,
 						.entries = hlc_host_alloc(HLC_SCRATCH, view->count * sizeof(HlcFreqEntry)),
 						.values = (uint8_t *) view->texts,
+						.values_size = (uint32_t) view->texts_size,
 						.count = view->count,
 						.log2m = (uint8_t) view->log2m};
 
@@ -278,7 +279,8 @@ hlc_freq_validate(const HlcFreqView *view, bool (*is_text)(HlcFreqValue))
 	return status;
 }
 
-/* The entries that make the cut, by hash and with their texts, in a sketch that has no counters. */
+/* The entries that make the cut, by hash and with their texts, in a sketch with no counters or
+ * index. */
 static HlcFreq
 survivors(const HlcFreq *sketch, HlcFreqSpeller spell, void *context)
 {
@@ -294,14 +296,14 @@ survivors(const HlcFreq *sketch, HlcFreqSpeller spell, void *context)
 	}
 	hlc_sort(hashes, count);
 
-	hlc_freq_make_room(&kept, count);
+	kept.entries = hlc_host_alloc(HLC_SCRATCH, count * sizeof(HlcFreqEntry));
 	for (size_t i = 0; i < count; i++)
 	{
 		const HlcFreqEntry *entry = hlc_freq_find(sketch, hashes[i]);
 		HlcFreqValue value = hlc_freq_entry_value(sketch, entry);
 
-		hlc_freq_append(&kept, entry->hash, entry->lower, entry->upper,
-						value.is_raw ? spell(context, value) : value);
+		hlc_freq_list(&kept, entry->hash, entry->lower, entry->upper,
+					  value.is_raw ? spell(context, value) : value);
 	}
 	hlc_host_free(hashes);
 	kept.total = sketch->total;

@@ -37,9 +37,6 @@ ignores_settings(Oid type)
 	switch (type)
 	{
 		case BOOLOID:
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
 		case NUMERICOID:
 		case TEXTOID:
 		case VARCHAROID:
@@ -172,6 +169,17 @@ datum_of_raw(HlcFreqValue raw, ValueType type)
 	return PointerGetDatum(cstring_to_text_with_len((const char *) raw.bytes, raw.size));
 }
 
+/* Setting up an output function takes longer than writing a small sketch. */
+static HlcFreqValue
+spell_integer(const Speller *speller, Datum value)
+{
+	int64 integer = speller->type.oid == INT8OID   ? DatumGetInt64(value)
+					: speller->type.oid == INT4OID ? DatumGetInt32(value)
+												   : DatumGetInt16(value);
+
+	return (HlcFreqValue){speller->space, (uint16) pg_lltoa(integer, (char *) speller->space)};
+}
+
 static HlcFreqValue
 spell_raw(void *context, HlcFreqValue raw)
 {
@@ -179,6 +187,9 @@ spell_raw(void *context, HlcFreqValue raw)
 
 	if (speller->type.is_text)
 		return verified((HlcFreqValue){raw.bytes, raw.size});
+	if (speller->type.oid == INT8OID || speller->type.oid == INT4OID ||
+		speller->type.oid == INT2OID)
+		return spell_integer(speller, datum_of_raw(raw, speller->type));
 
 	MemoryContext caller = begin_value(speller);
 
