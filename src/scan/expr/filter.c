@@ -144,12 +144,6 @@ has_batched_parts(Expr *condition)
 	return parts != NIL && operands_are_batched(parts);
 }
 
-bool
-condition_is_batched(Expr *condition)
-{
-	return operand_is_batched(condition);
-}
-
 static Test *
 new_test(Evaluator *evaluator, Expr *condition, bool wanted)
 {

@@ -9,9 +9,6 @@
 
 typedef struct Test Test;
 
-/* Whether a condition is tested with no call for each row, whatever the data. */
-extern bool condition_is_batched(Expr *condition);
-
 /* A filter that tests the conditions in their order. Call before any batch. */
 extern List *filter_create(Evaluator *evaluator, List *conditions);
 
