@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -27,7 +28,9 @@
 /* What a walk over a statement has found. */
 typedef struct Survey
 {
-	List *counts; /* the count(DISTINCT) calls that may be made approximate */
+	List *counts;		  /* the count(DISTINCT) calls that may be made approximate */
+	List *foreign_tables; /* OIDs */
+	bool reads_local_table;
 	bool has_extension_aggregate;
 	bool locks_rows;
 	bool decides_access; /* the walk is inside a policy or a security barrier */
@@ -99,6 +102,10 @@ survey_table(RangeTblEntry *entry, Survey *survey)
 {
 	bool decided_access = survey->decides_access;
 
+	if (entry->rtekind == RTE_RELATION && entry->relkind == RELKIND_FOREIGN_TABLE)
+		survey->foreign_tables = lappend_oid(survey->foreign_tables, entry->relid);
+	else if (entry->rtekind == RTE_RELATION && entry->relkind != RELKIND_VIEW)
+		survey->reads_local_table = true;
 	survey->decides_access |= entry->security_barrier || entry->securityQuals != NIL;
 	(void) range_table_entry_walker(entry, survey_node, survey, 0);
 	survey->decides_access = decided_access;
@@ -147,6 +154,11 @@ rewrite_aggregates(Rewrite *rewrite, Query *query)
 
 	(void) survey_node((Node *) query, &survey);
 	if (query_writes(query) || survey.locks_rows)
+		survey.counts = NIL;
+
+	/* A foreign server that can only count exactly would send every row instead. */
+	if (survey.counts != NIL && !survey.reads_local_table &&
+		!servers_can_approximate(survey.foreign_tables))
 		survey.counts = NIL;
 	foreach (cell, survey.counts)
 		approximate_count(rewrite, lfirst(cell));

@@ -37,6 +37,7 @@ extern void append_log2m(Aggref *aggref, int32 log2m);
 /* rewrite_count.c */
 extern double count_distinct_error;
 extern void approximate_count(Rewrite *rewrite, Aggref *count);
+extern bool servers_can_approximate(List *foreign_tables);
 extern void rewrite_count_init(void);
 
 /* rewrite_writes.c */

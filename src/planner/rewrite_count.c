@@ -5,12 +5,15 @@
 #include "postgres.h"
 
 #include "access/parallel.h"
+#include "commands/defrem.h"
+#include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
+#include "utils/varlena.h"
 
 #include "hashing/hasher.h"
 #include "planner/catalog.h"
@@ -68,6 +71,33 @@ approximate_count(Rewrite *rewrite, Aggref *count)
 	count->aggfnoid = approximation;
 	drop_distinct(count);
 	append_log2m(count, DatumGetInt32(log2m));
+}
+
+/* By the option with which postgres_fdw learns what it may send. */
+static bool
+server_has_extension(const ForeignServer *server)
+{
+	ListCell *option, *name;
+	List *names;
+
+	foreach (option, server->options)
+		if (strcmp(lfirst_node(DefElem, option)->defname, "extensions") == 0 &&
+			SplitIdentifierString(pstrdup(defGetString(lfirst(option))), ',', &names))
+			foreach (name, names)
+				if (strcmp(lfirst(name), "hll") == 0)
+					return true;
+	return false;
+}
+
+bool
+servers_can_approximate(List *foreign_tables)
+{
+	ListCell *cell;
+
+	foreach (cell, foreign_tables)
+		if (!server_has_extension(GetForeignServer(GetForeignTable(lfirst_oid(cell))->serverid)))
+			return false;
+	return true;
 }
 
 static bool

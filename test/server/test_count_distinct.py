@@ -225,6 +225,20 @@ def test_a_prepared_count_is_planned_once(db, estimate):
     assert len(notices) == 1
 
 
+def test_a_foreign_server_still_does_the_counting(db, estimate):
+    db.execute(
+        """CREATE EXTENSION postgres_fdw;
+           CREATE SERVER shard FOREIGN DATA WRAPPER postgres_fdw;
+           CREATE FOREIGN TABLE remote (u int) SERVER shard;
+           CREATE VIEW of_remote AS TABLE remote"""
+    )
+    query = "SELECT count(DISTINCT u) FROM of_remote"
+    assert "Remote SQL: SELECT count(DISTINCT u)" in plan(db, query, "VERBOSE")
+    assert is_approximate(db, f"{query} JOIN visits USING (u)")
+    db.execute("ALTER SERVER shard OPTIONS (extensions 'plpgsql, HLL')")
+    assert "Remote SQL: SELECT public.approx_count_distinct" in plan(db, query, "VERBOSE")
+
+
 def test_search_path_and_schema_do_not_matter(db, estimate, role):
     db.execute(f"REVOKE pg_read_all_data FROM {role}; GRANT SELECT ON visits TO {role}")
     db.execute(f"PREPARE p AS {COUNT}; EXECUTE p")
