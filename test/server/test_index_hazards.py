@@ -27,6 +27,7 @@ from index_support import (
     value,
     wait_until,
 )
+from scan_support import PARALLEL
 
 from scripts.cluster import Server
 
@@ -532,6 +533,29 @@ def test_write_skew_is_detected(db, connect):
         for command in (NEW_ROW, "COMMIT"):
             for session in sessions:
                 session.execute(command)
+
+
+def test_write_skew_through_a_page_added_after_a_parallel_scan_was_shared_out(db, connect):
+    create_events(db)
+    db.execute(
+        f"""CREATE FUNCTION gate() RETURNS bool STABLE PARALLEL SAFE LANGUAGE plpgsql
+                AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN true; END';
+            INSERT INTO events {new_rows(ROWS + 1, ROWS + 5000)};
+            CREATE TABLE log (n int); ALTER TABLE events ALTER note SET STORAGE PLAIN;
+            {PARALLEL}; SET max_parallel_workers = 0"""
+    )
+    query = "SELECT count(*) FROM events WHERE gate()"
+    assert leaves(db, query)[0]["Parallel Aware"]
+    writer = connect()
+    db.execute("BEGIN ISOLATION LEVEL SERIALIZABLE")
+    with held_up(writer, db, lambda: value(db, query)) as count:
+        writer.execute(
+            """BEGIN ISOLATION LEVEL SERIALIZABLE; TABLE log;
+               INSERT INTO events (note) VALUES (repeat('x', 8000)); COMMIT"""
+        )
+    assert count.result() == ROWS + 5000
+    with pytest.raises(psycopg.errors.SerializationFailure):
+        db.execute("INSERT INTO log VALUES (1); COMMIT")
 
 
 def test_old_snapshot_threshold(start_server, prefix):

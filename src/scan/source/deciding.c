@@ -32,7 +32,10 @@ describe_bound(Step *step, Expr *bound, Evaluator *evaluator)
 
 	(void) call_recognise(bound, &call);
 	step->limit_is_first = is_fixed(linitial(call.arguments));
-	step->limit = evaluator_constant(evaluator, list_nth(call.arguments, !step->limit_is_first));
+
+	/* The evaluator frees its own if the session's zone changes. */
+	step->limit =
+		copyObject(evaluator_constant(evaluator, list_nth(call.arguments, !step->limit_is_first)));
 	step->comparison = palloc(sizeof(FmgrInfo));
 	fmgr_info(call.function, step->comparison);
 }

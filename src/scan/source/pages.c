@@ -122,7 +122,6 @@ pages_open(Relation table, Snapshot snapshot, Deformer *deformer, BlockNumber co
 	reader->strategy = pages_are_many(table, count) ? GetAccessStrategy(BAS_BULKREAD) : NULL;
 	reader->next_block = next_block;
 	reader->argument = argument;
-	PredicateLockRelation(table, snapshot);
 	return reader;
 }
 

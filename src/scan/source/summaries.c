@@ -67,7 +67,8 @@ share_size(Leaf *leaf)
 {
 	Meta meta = meta_read(leaf->index);
 
-	leaf->table_pages = RelationGetNumberOfBlocks(leaf->base.ss.ss_currentRelation);
+	leaf->table_pages =
+		pages_lock_and_count(leaf->base.ss.ss_currentRelation, leaf->base.ss.ps.state->es_snapshot);
 	return claims_size(&meta, leaf->table_pages);
 }
 
