@@ -75,7 +75,7 @@ def show_dashboard(connection: Connection) -> None:
 
     compare(
         connection,
-        "A dashboard's own query, unchanged, after one setting and before it",
+        "A dashboard's own count(DISTINCT), made approximate by one setting",
         "channel revenue estimate",
         UNCHANGED,
         UNCHANGED,

@@ -118,3 +118,11 @@ def test_update(request, prefix, install_new, old):
 def test_debian_package_provides_postgresql_hll(prefix):
     provides = run("dpkg-deb", "--field", deb_in(BUILD / "deb", prefix), "Provides")
     assert provides == f"postgresql-{prefix.major}-hll (= {VERSION})\n"
+
+
+def test_debian_package_has_what_its_pages_link_to(prefix):
+    install_deb(prefix, deb_in(BUILD / "deb", prefix))
+    (readme,) = prefix.root.glob("usr/share/doc/*/README.md")
+    for page in readme, *readme.parent.glob("docs/*.md"):
+        for name in re.findall(r"\]\(([^):#]+)[#)]", page.read_text()):
+            assert name == "LICENSE" or (page.parent / name).exists(), name
