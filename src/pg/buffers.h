@@ -14,11 +14,14 @@
 
 #define PAGES_AHEAD 8
 
-/* Pins a page. A right guess at its buffer saves the look-up, and any number will do for one. */
+/*
+ * Pins a page. A right guess at its buffer saves the look-up, and any number will do for one. A
+ * temporary table takes no guess, since its file's number may also be a shared table's.
+ */
 static inline Buffer
 read_page(Relation table, BlockNumber block, Buffer guess, BufferAccessStrategy strategy)
 {
-	if (guess <= 0 || guess > NBuffers ||
+	if (guess <= 0 || guess > NBuffers || RelationUsesLocalBuffers(table) ||
 		!ReadRecentBuffer(RELATION_LOCATOR(table), MAIN_FORKNUM, block, guess))
 		return ReadBufferExtended(table, MAIN_FORKNUM, block, RBM_NORMAL, strategy);
 	pgstat_count_buffer_read(table);
