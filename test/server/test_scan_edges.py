@@ -102,6 +102,19 @@ def test_spilled_values_of_types_that_are_never_toasted(db):
     assert {row[1:] for row in checked(db, query)} == {(3, 1)}
 
 
+@pytest.mark.parametrize(
+    "settings, shown", [("SET work_mem = '64kB'", "Disk Usage"), (PARALLEL, "Gather")]
+)
+def test_partial_states_keep_their_text_whatever_the_clients_encoding(tables, settings, shown):
+    if tables.info.server_version < 160000:
+        pytest.skip("array_agg has no combine function before PostgreSQL 16")
+    tables.execute(f"SET client_encoding = latin1; {FAVOUR_SCAN}; {settings}")
+    query = f"""SELECT chr(233), octet_length((array_agg(chr(8364) || kind))[1]), {COUNT} > 0
+                FROM events GROUP BY site"""
+    assert shown in plan(tables, query, "ANALYZE")
+    assert set(checked(tables, query)) == {("\xe9", 4, True)}
+
+
 def test_states_that_grow_and_cannot_be_spilled_are_held_one_at_a_time(tables):
     chosen = plan(tables, f"SELECT site, json_agg(page), {COUNT} FROM events GROUP BY 1")
     assert NODE not in chosen

@@ -6,6 +6,7 @@
 
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -186,6 +187,31 @@ read_only(NullableDatum datum, int length)
 						 datum.isnull);
 }
 
+/*
+ * Calls a serial or deserial function. array_agg()'s send and receive text as if for the client,
+ * whose encoding may lack a character, and is not the one that workers use.
+ */
+static NullableDatum
+call_in_server_encoding(FunctionCallInfo call)
+{
+	int client_encoding = pg_get_client_encoding();
+	NullableDatum datum;
+
+	if (client_encoding == GetDatabaseEncoding())
+		return call_support(call);
+	(void) SetClientEncoding(GetDatabaseEncoding());
+	PG_TRY();
+	{
+		datum = call_support(call);
+	}
+	PG_FINALLY();
+	{
+		(void) SetClientEncoding(client_encoding);
+	}
+	PG_END_TRY();
+	return datum;
+}
+
 NullableDatum
 generic_partial(Datum state, bool by_value, int length)
 {
@@ -210,7 +236,7 @@ partial(Aggregate *aggregate, void *untyped)
 	if (serial != NULL)
 	{
 		serial->args[0] = state->datum;
-		return call_support(serial);
+		return call_in_server_encoding(serial);
 	}
 
 	return generic_partial(state->datum.value, generic->by_value, generic->length);
@@ -229,7 +255,7 @@ combine(Aggregate *aggregate, void *state, NullableDatum partial)
 	{
 		deserial->args[0] = partial;
 		deserial->args[1] = datum_or_null(0, false);
-		call->args[1] = call_support(deserial);
+		call->args[1] = call_in_server_encoding(deserial);
 	}
 	else
 	{
