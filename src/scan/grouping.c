@@ -172,12 +172,10 @@ advance_aggregate(Grouping *grouping, int number, const KeyedRows *rows, const R
 static void
 add_rows(Grouping *grouping, KeyedRows *rows)
 {
-	bool is_last_resort = list_length(grouping->unread) >= SPILL_MAX_DEPTH;
 	RowGroups found;
 
 	batch_look_ahead(grouping->pipeline->batch);
-	groups_find(grouping->groups, rows->keys, &rows->selection,
-				is_last_resort ? GROUPS_UNLIMITED : grouping->room, &found);
+	groups_find(grouping->groups, rows->keys, &rows->selection, grouping->room, &found);
 	if (found.has_missing)
 		spill_missing(grouping, rows, &found);
 	if (rows->selection.count == 0)
@@ -496,9 +494,8 @@ grouping_create(Pipeline *pipeline, const AggregatePlan *plan)
 
 	grouping->groups = groups_create(keys, grouping->state_size);
 	grouping->slice_rows = (int) Max(Min(grouping->limit / 4 / group_bytes, BATCH_MAX_ROWS), 1);
-	grouping->first_room =
-		grouping->can_flush ? GROUPS_UNLIMITED : Max(grouping->limit / (group_bytes + reach), 1);
-	grouping->room = grouping->first_room;
+	grouping->safe_room = Max(grouping->limit / (group_bytes + reach), 1);
+	pass_start(grouping);
 	create_records(grouping);
 	if (has_many_sets(plan))
 	{

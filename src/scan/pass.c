@@ -22,6 +22,9 @@
 /* About what a spilled row takes. */
 #define ROW_BYTES 16
 
+/* Groups whose hashes are equal never divide. From this depth on, each pass must finish some. */
+#define MAX_FLUSH_DEPTH 20
+
 static size_t
 memory_used(Grouping *grouping)
 {
@@ -90,12 +93,17 @@ pass_clear_table(Grouping *grouping)
 	(void) memory_used(grouping);
 }
 
+static bool
+may_flush(const Grouping *grouping)
+{
+	return grouping->can_flush && list_length(grouping->unread) < MAX_FLUSH_DEPTH;
+}
+
 /* A lone group needs its memory in any plan. */
 static bool
 can_free_memory(const Grouping *grouping)
 {
-	return grouping->can_flush && groups_count(grouping->groups) > 1 &&
-		   list_length(grouping->unread) < SPILL_MAX_DEPTH;
+	return may_flush(grouping) && groups_count(grouping->groups) > 1;
 }
 
 void
@@ -133,7 +141,7 @@ void
 pass_start(Grouping *grouping)
 {
 	pass_clear_table(grouping);
-	grouping->room = grouping->first_room;
+	grouping->room = may_flush(grouping) ? GROUPS_UNLIMITED : grouping->safe_room;
 	grouping->has_flushed = false;
 }
 

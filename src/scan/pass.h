@@ -11,9 +11,6 @@
 #include "scan/key_operands.h"
 #include "scan/spill.h"
 
-/* Groups whose hashes are all equal never divide, so partitions this deep must not spill again. */
-#define SPILL_MAX_DEPTH 20
-
 typedef struct Grouping
 {
 	Stage base;
@@ -30,8 +27,8 @@ typedef struct Grouping
 	size_t limit;
 	size_t memory_bytes;
 	bool can_flush;
-	size_t first_room; /* in groups, at the start of a pass */
-	int slice_rows;	   /* that cannot add too many groups at once */
+	size_t safe_room; /* the groups that fit at their largest */
+	int slice_rows;	  /* that cannot add too many groups at once */
 
 	/* A record has the keys, then the aggregates' inputs or their partial states. */
 	Record *records[2];

@@ -34,6 +34,8 @@ SPILLING = {
     "grouping sets": f"SELECT {LATE} FROM hits GROUP BY GROUPING SETS (page, site, ())",
     "stock rows": f"SELECT {LATE} FROM (TABLE hits OFFSET 0) h GROUP BY page",
     "always dense": "SELECT hll_add_agg(hll_hash_integer(id), 13, 5, 0, 0) FROM hits GROUP BY page",
+    "equal hashes": """SELECT hll_agg(id, 8) FROM hits WHERE id < 800
+                       GROUP BY array_fill(id * 4294967297, '{1000}')""",
     "unions": "SELECT hll_union_agg(s) FROM daily GROUP BY page",
     "filters and frequencies": """SELECT hll_bloom_agg(id, 2000), hll_freq_agg(id % 20, 8)
                                   FROM hits GROUP BY page""",
