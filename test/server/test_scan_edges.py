@@ -115,8 +115,12 @@ def test_partial_states_keep_their_text_whatever_the_clients_encoding(tables, se
     assert set(checked(tables, query)) == {("\xe9", 4, True)}
 
 
-def test_states_that_grow_and_cannot_be_spilled_are_held_one_at_a_time(tables):
-    chosen = plan(tables, f"SELECT site, json_agg(page), {COUNT} FROM events GROUP BY 1")
+@pytest.mark.parametrize(
+    "others", ["json_agg(page)", "total(kind), max(page)", "total(kind), hll_union_agg(page::hll)"]
+)
+def test_states_that_grow_and_cannot_be_spilled_are_held_one_at_a_time(tables, others):
+    tables.execute("CREATE AGGREGATE total(int) (SFUNC = int4pl, STYPE = int)")
+    chosen = plan(tables, f"SELECT site, {others}, {COUNT} FROM events GROUP BY 1")
     assert NODE not in chosen
     assert "GroupAggregate" in chosen
 
@@ -163,6 +167,19 @@ def test_workers_call_a_volatile_function_that_is_parallel_safe(tables):
     ):
         assert "Partial Mode: Partial" in plan(tables, query)
         assert isinstance(checked(tables, query), list)
+
+
+def test_virtual_columns_and_nulls_under_a_constraint_that_is_not_valid(tables):
+    if tables.info.server_version < 180000:
+        pytest.skip("these came with PostgreSQL 18")
+    tables.execute(
+        """ALTER TABLE events ADD twice int GENERATED ALWAYS AS (site * 2) VIRTUAL, ADD late int;
+           UPDATE events SET late = kind, site = nullif(site, 3) WHERE id % 2 = 1;
+           ALTER TABLE events ADD NOT NULL site NOT VALID, ADD NOT NULL late NOT VALID"""
+    )
+    query = f"SELECT count(site), count(twice), count(late), {COUNT} FROM events"
+    assert LEAF in plan(tables, query)
+    assert checked(tables, query)[0][:3] == (5940, 5940, 3000)
 
 
 def test_a_false_one_time_filter_keeps_a_join_from_running(tables):
