@@ -289,7 +289,7 @@ replay_partition(Grouping *grouping, Spill *spill)
 	for (int i = 0; i < grouping->key_count; i++)
 		keys[i] = grouping->records[false]->columns[i].vector;
 	rows.keys = keys;
-	pass_start(grouping);
+	pass_start(grouping, spill_depth(spill) + 1);
 	while (spill_read(spill, evaluator->batch, &rows.has_states))
 	{
 		rows.is_filtered = rows.has_states;
@@ -308,22 +308,23 @@ replay_partition(Grouping *grouping, Spill *spill)
 static bool
 run_next_pass(Grouping *grouping)
 {
-	while (grouping->unread != NIL)
-	{
-		Spill *spill = llast(grouping->unread);
+	if (grouping->unread == NIL)
+		return false;
 
-		if (!spill_next_partition(spill))
-		{
-			grouping->unread = list_delete_last(grouping->unread);
-			spill_free(spill);
-		}
-		else if (!spill_partition_is_empty(spill))
+	Spill *spill = llast(grouping->unread);
+
+	while (spill_next_partition(spill))
+		if (!spill_partition_is_empty(spill))
 		{
 			replay_partition(grouping, spill);
-			return true;
+			break;
 		}
+	if (!spill_has_later_rows(spill))
+	{
+		grouping->unread = list_delete_ptr(grouping->unread, spill);
+		spill_free(spill);
 	}
-	return false;
+	return true;
 }
 
 bool
@@ -370,7 +371,7 @@ grouping_reset(Stage *stage)
 	grouping->unread = NIL;
 	grouping->spill = NULL;
 	grouping->has_had_rows = false;
-	pass_start(grouping);
+	pass_start(grouping, 0);
 	for (int i = 0; i < grouping->aggregate_count; i++)
 		if (grouping->aggregates[i]->call.methods->rescan != NULL)
 			grouping->aggregates[i]->call.methods->rescan(grouping->aggregates[i]);
@@ -495,7 +496,7 @@ grouping_create(Pipeline *pipeline, const AggregatePlan *plan)
 	grouping->groups = groups_create(keys, grouping->state_size);
 	grouping->slice_rows = (int) Max(Min(grouping->limit / 4 / group_bytes, BATCH_MAX_ROWS), 1);
 	grouping->safe_room = Max(grouping->limit / (group_bytes + reach), 1);
-	pass_start(grouping);
+	pass_start(grouping, 0);
 	create_records(grouping);
 	if (has_many_sets(plan))
 	{

@@ -40,7 +40,7 @@ pass_spill(Grouping *grouping)
 {
 	if (grouping->spill == NULL)
 		grouping->spill = spill_create(grouping->records[false], grouping->records[true],
-									   list_length(grouping->unread), &grouping->pipeline->usage);
+									   grouping->depth, &grouping->pipeline->usage);
 	return grouping->spill;
 }
 
@@ -96,7 +96,7 @@ pass_clear_table(Grouping *grouping)
 static bool
 may_flush(const Grouping *grouping)
 {
-	return grouping->can_flush && list_length(grouping->unread) < MAX_FLUSH_DEPTH;
+	return grouping->can_flush && grouping->depth < MAX_FLUSH_DEPTH;
 }
 
 /* A lone group needs its memory in any plan. */
@@ -138,9 +138,10 @@ pass_keep_within_limit(Grouping *grouping)
 }
 
 void
-pass_start(Grouping *grouping)
+pass_start(Grouping *grouping, int depth)
 {
 	pass_clear_table(grouping);
+	grouping->depth = depth;
 	grouping->room = may_flush(grouping) ? GROUPS_UNLIMITED : grouping->safe_room;
 	grouping->has_flushed = false;
 }

@@ -40,6 +40,7 @@ typedef struct Grouping
 	MemoryContext flush_memory;
 
 	/* This pass */
+	int depth; /* how many times its rows have been spilled */
 	size_t room;
 	uint64 rows_held; /* by the groups in the table */
 	bool has_flushed; /* so a group in the table may have more in the spill */
@@ -48,10 +49,10 @@ typedef struct Grouping
 	size_t next_group;
 
 	bool has_had_rows;
-	List *unread; /* the spills of this pass's ancestors, the innermost last */
+	List *unread; /* the spills that have partitions left, the deepest last */
 } Grouping;
 
-extern void pass_start(Grouping *grouping);
+extern void pass_start(Grouping *grouping, int depth);
 
 /* Leaves in the table only groups that are complete. */
 extern void pass_end(Grouping *grouping);

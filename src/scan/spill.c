@@ -318,14 +318,32 @@ spill_seal(Spill *spill)
 	note_memory(spill);
 }
 
-bool
-spill_is_divided(const Spill *spill)
+static int
+used_partitions(const Spill *spill, int first)
 {
 	int used = 0;
 
-	for (int i = 0; i < spill->partition_count; i++)
+	for (int i = first; i < spill->partition_count; i++)
 		used += spill->partitions[i].first_directory.size > 0;
-	return used > 1;
+	return used;
+}
+
+bool
+spill_is_divided(const Spill *spill)
+{
+	return used_partitions(spill, 0) > 1;
+}
+
+bool
+spill_has_later_rows(const Spill *spill)
+{
+	return used_partitions(spill, spill->current + 1) > 0;
+}
+
+int
+spill_depth(const Spill *spill)
+{
+	return spill->depth;
 }
 
 void

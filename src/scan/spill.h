@@ -37,6 +37,7 @@ typedef struct Spill Spill;
  */
 extern Spill *spill_create(const Record *rows, const Record *states, int depth, Usage *usage);
 extern void spill_free(Spill *spill);
+extern int spill_depth(const Spill *spill);
 
 extern void spill_write(Spill *spill, uint32 hash, bool has_states, const Datum *values,
 						const bool *nulls);
@@ -54,6 +55,7 @@ extern bool spill_is_divided(const Spill *spill);
 /* Moves on to the next partition, which may be empty. Returns false after the last. */
 extern bool spill_next_partition(Spill *spill);
 extern bool spill_partition_is_empty(const Spill *spill);
+extern bool spill_has_later_rows(const Spill *spill);
 extern void spill_rewind_partition(Spill *spill);
 
 /* Starts the batch on the partition's next rows, in their order. Returns false after the last. */
