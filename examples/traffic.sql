@@ -26,7 +26,8 @@ BEGIN
     IF EXISTS (SELECT FROM hours
                WHERE hour >= date_trunc('hour', first_hour) AND hour < date_trunc('hour', end_hour)
                  AND (hll_freq_info(traffic) -> 'total')::bigint >
-                     (SELECT sum(bytes) FROM packets WHERE at >= hour AND at < hour + '1 hour')) THEN
+                     (SELECT sum(bytes) FROM packets
+                      WHERE at >= hour AND at < hour + '1 hour')) THEN
         RAISE 'cannot roll up an hour again once some of its packets are deleted'
         USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;

@@ -38,7 +38,7 @@ BEGIN
     IF FOUND THEN
         RAISE 'cannot change the events of %, since its rollup counts events that are gone', expired
         USING ERRCODE = 'object_not_in_prerequisite_state',
-              HINT = format('To count only those that remain, run CALL rebuild(%L).', ARRAY[expired]);
+              HINT = format('To count only what remains, run CALL rebuild(%L).', ARRAY[expired]);
     END IF;
     RETURN NULL;
 END $$;
@@ -66,7 +66,8 @@ BEGIN
             CREATE TRIGGER rollup_insert AFTER INSERT ON %1$s
                 REFERENCING NEW TABLE new_events EXECUTE FUNCTION follow_events();
             CREATE TRIGGER rollup_update AFTER UPDATE ON %1$s
-                REFERENCING OLD TABLE old_events NEW TABLE new_events EXECUTE FUNCTION follow_events();
+                REFERENCING OLD TABLE old_events NEW TABLE new_events
+                EXECUTE FUNCTION follow_events();
             CREATE TRIGGER rollup_delete AFTER DELETE ON %1$s
                 REFERENCING OLD TABLE old_events EXECUTE FUNCTION follow_events();
             CREATE TRIGGER rollup_check_update AFTER UPDATE ON %1$s
@@ -78,9 +79,9 @@ BEGIN
 
         IF pg_relation_size(t) > 0 THEN
             CALL need_read_committed();
-            LOCK TABLE ONLY events IN SHARE MODE;  -- a rebuild that runs now would miss these events
-            EXECUTE format(
-                'SELECT add_users(day, hll_agg(user_id)) FROM ONLY %s GROUP BY day ORDER BY day', t);
+            LOCK TABLE ONLY events IN SHARE MODE;  -- a running rebuild would miss these events
+            EXECUTE format('SELECT add_users(day, hll_agg(user_id)) FROM ONLY %s
+                            GROUP BY day ORDER BY day', t);
         END IF;
     END LOOP;
 END $$;
