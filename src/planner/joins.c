@@ -56,16 +56,22 @@ swap_sides(Sides *sides, JoinType type)
 	*sides = (Sides){type, sides->inner, sides->outer, sides->restrictions};
 }
 
-/* Leaves on the outer side the one whose rows a join can keep without a match. */
 static bool
-orient(Sides *sides)
+inner_is_larger(const Sides *sides)
+{
+	return sides->inner->parent->rows > sides->outer->parent->rows;
+}
+
+/* Puts the larger side outside where it can. No worker would know which inner rows went unmatched.
+ */
+static bool
+orient(Sides *sides, bool is_partial)
 {
 	JoinType type = sides->type;
 
 	/* PostgreSQL can turn IN into an inner join with the distinct rows of the subquery. */
 	if (type == JOIN_INNER && (IsA(sides->outer, UniquePath) ||
-							   (!IsA(sides->inner, UniquePath) &&
-								sides->inner->parent->rows > sides->outer->parent->rows)))
+							   (!IsA(sides->inner, UniquePath) && inner_is_larger(sides))))
 		swap_sides(sides, JOIN_INNER);
 	else if (type == JOIN_RIGHT)
 		swap_sides(sides, JOIN_LEFT);
@@ -77,8 +83,11 @@ orient(Sides *sides)
 	else if (type == JOIN_RIGHT_SEMI)
 		swap_sides(sides, JOIN_SEMI);
 #endif
+	if (sides->type == JOIN_LEFT && !is_partial && inner_is_larger(sides))
+		swap_sides(sides, JOIN_RIGHT);
 	type = sides->type;
-	return (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI) &&
+	return (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_RIGHT || type == JOIN_SEMI ||
+			type == JOIN_ANTI) &&
 		   !IsA(sides->outer, UniquePath);
 }
 
@@ -89,8 +98,9 @@ has_one_time_filter(List *restrictions)
 }
 
 static bool
-find_sides(PlannerInfo *root, RelOptInfo *relation, Sides *sides)
+find_sides(const Demand *demand, RelOptInfo *relation, Sides *sides)
 {
+	PlannerInfo *root = demand->request->root;
 	JoinPath *join = (JoinPath *) bare(relation->cheapest_total_path);
 
 	if (!(IsA(join, NestPath) || IsA(join, MergePath) || IsA(join, HashPath)) ||
@@ -111,7 +121,7 @@ find_sides(PlannerInfo *root, RelOptInfo *relation, Sides *sides)
 		sides->restrictions =
 			list_concat_unique_ptr(list_copy(sides->restrictions), moved->ppi_clauses);
 	}
-	return orient(sides);
+	return orient(sides, demand->is_partial);
 }
 
 /* All of the inner side, for each process. */
@@ -183,7 +193,7 @@ feed_of_join(const Demand *demand, RelOptInfo *relation)
 	Sides sides;
 	ListCell *cell;
 
-	if (!demand->takes_joins || !enable_hashjoin || !find_sides(root, relation, &sides))
+	if (!demand->takes_joins || !enable_hashjoin || !find_sides(demand, relation, &sides))
 		return NULL;
 
 	Path *inner = whole_inner_path(demand, sides.inner);

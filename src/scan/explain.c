@@ -74,6 +74,7 @@ show_joins(const Explaining *explaining, List *joins)
 {
 	static const char *const labels[] = {[JOIN_INNER] = "Join Key",
 										 [JOIN_LEFT] = "Left Join Key",
+										 [JOIN_RIGHT] = "Right Join Key",
 										 [JOIN_SEMI] = "Semi Join Key",
 										 [JOIN_ANTI] = "Anti Join Key"};
 	ListCell *cell;

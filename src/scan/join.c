@@ -3,7 +3,7 @@
  *		Fills the inner side's columns into the outer side's batch, so no outer value is copied.
  *
  * Where a row has several matches, the batch goes on once for each: the first match of every row,
- * then the second, and so on.
+ * then the second, and so on. A right join's unmatched inner rows go on last, beside NULLs.
  *
  * If the inner side passes the hash memory limit, both sides are spilled by the hash of their keys,
  * and each pair of partitions is joined in the same way. No hash divides the rows of one key. So
@@ -28,7 +28,10 @@
 #define RECENT_VALUES 256
 #define SHARED_BYTES 64
 
-/* The first with a key lies in that key's group. Its columns are followed by their NULL flags. */
+/*
+ * The first with a key lies in that key's group. Its columns are followed by their NULL flags, and
+ * by a flag that a right join sets once it has matched.
+ */
 typedef struct InnerRow
 {
 	struct InnerRow *next; /* with the same key; the last points to itself, and no row to NULL */
@@ -78,6 +81,12 @@ nulls_of(const Joining *join, const InnerRow *row)
 	return (bool *) (row->values + join->column_count);
 }
 
+static inline bool *
+matched_flag(const Joining *join, const void *row)
+{
+	return nulls_of(join, row) + join->column_count;
+}
+
 static inline InnerRow *
 next_row(const InnerRow *row)
 {
@@ -124,6 +133,7 @@ store_inner_row(Joining *join, InnerRow *first, int row)
 	stored->next = stored == first || next_row(first) == NULL ? stored : first->next;
 	first->next = stored;
 	join->has_duplicates |= stored != first;
+	*matched_flag(join, stored) = false;
 	for (int i = 0, column = join->keys->count; i < join->column_count; i++, column++)
 	{
 		const Vector *vector = join->inner->columns[column];
@@ -165,7 +175,14 @@ spill_table(Joining *join)
 	clear_table(join);
 }
 
-/* Takes in the inner batch. A NULL key matches nothing. */
+/* A NULL key matches nothing, so one side must leave its rows out. */
+static void
+drop_null_keys(const Joining *join, Vector *const *keys, Selection *rows)
+{
+	for (int i = 0; i < join->keys->count; i++)
+		selection_drop_nulls(rows, keys[i]);
+}
+
 static void
 add_inner_rows(Joining *join)
 {
@@ -174,8 +191,8 @@ add_inner_rows(Joining *join)
 	MemoryContext memory = groups_memory(join->table);
 	RowGroups found;
 
-	for (int i = 0; i < join->keys->count; i++)
-		selection_drop_nulls(live, columns[i]);
+	if (join->type != JOIN_RIGHT)
+		drop_null_keys(join, columns, live);
 	if (live->count == 0)
 		return;
 	groups_find(join->table, columns, live, join->inner_spill != NULL ? 0 : GROUPS_UNLIMITED,
@@ -257,6 +274,16 @@ show_rows(const Joining *join, const Selection *rows, char *const *matches)
 	evaluator_start_batch(join->pipeline->evaluator);
 }
 
+static void
+note_matches(const Joining *join, char *const *matches)
+{
+	const Selection *live = &join->pipeline->batch->live;
+
+	if (join->type == JOIN_RIGHT)
+		for (int i = 0, count = live->count; i < count; i++)
+			*matched_flag(join, matches[live->rows[i]]) = true;
+}
+
 static bool
 push_live_rows(const Joining *join, bool has_states)
 {
@@ -281,6 +308,7 @@ join_once(const Joining *join, Selection *rows, char **matches, bool has_states)
 	if (join->type != JOIN_LEFT)
 		KEEP_ROWS(rows, (matches[row] != NULL) == wanted);
 	show_rows(join, rows, matches);
+	note_matches(join, matches);
 	return push_live_rows(join, has_states);
 }
 
@@ -288,7 +316,7 @@ static void
 join_in_rounds(Joining *join, Selection *rows, char **matches, bool has_states)
 {
 	Selection *live = &join->pipeline->batch->live;
-	bool needs_all = join->type == JOIN_INNER || join->type == JOIN_LEFT;
+	bool needs_all = join->type != JOIN_SEMI && join->type != JOIN_ANTI;
 	bool *has_matched = join->has_matched;
 	Selection waiting;
 
@@ -303,6 +331,7 @@ join_in_rounds(Joining *join, Selection *rows, char **matches, bool has_states)
 		filter_apply(join->conditions, live);
 		for (int i = 0; i < live->count; i++)
 			has_matched[live->rows[i]] = true;
+		note_matches(join, matches);
 		if (join->type != JOIN_ANTI)
 			(void) push_live_rows(join, has_states);
 		for (int i = 0; i < waiting.count; i++)
@@ -355,10 +384,14 @@ push(Stage *stage, bool has_states)
 		if (first > 0)
 			evaluator_start_batch(join->pipeline->evaluator);
 		key_operands_load(join->keys, &rows);
-		groups_find(join->table, join->keys->vectors, &rows, 0, &found);
 		first += rows.count;
+		if (join->type == JOIN_RIGHT)
+			drop_null_keys(join, join->keys->vectors, &rows);
 		if (!is_simple || first < all.count || join->outer_spill != NULL)
 			extract_outer_columns(join);
+		if (rows.count == 0)
+			continue;
+		groups_find(join->table, join->keys->vectors, &rows, 0, &found);
 		if (join->outer_spill != NULL)
 			spill_outer_rows(join, &rows, found.hashes, has_states);
 		else if (is_simple)
@@ -366,7 +399,54 @@ push(Stage *stage, bool has_states)
 		else
 			join_in_rounds(join, &rows, found.states, has_states);
 	}
-	return wants_more;
+
+	/* Stopping early would leave inner rows unmatched that have a match. */
+	return wants_more || join->type == JOIN_RIGHT;
+}
+
+static void
+push_beside_nulls(const Joining *join, char *const *inner_rows, int count)
+{
+	const Record *outer = join->outer_records[false];
+	Batch *batch = join->pipeline->batch;
+	Selection rows;
+
+	batch_start(batch, count);
+	selection_copy(&rows, &batch->live);
+	for (int i = 0; i < outer->count; i++)
+		for (int row = 0; row < count; row++)
+			vector_set(outer->columns[i].vector, row, 0, true);
+	show_rows(join, &rows, inner_rows);
+	(void) push_live_rows(join, false);
+}
+
+/* For when the table has met all its outer rows. It clears the flags, so a rescan can keep it. */
+static void
+push_unmatched_inner_rows(const Joining *join)
+{
+	Datum keys[MAX_KEYS];
+	bool nulls[MAX_KEYS];
+	char *unmatched[BATCH_MAX_ROWS];
+	int count = 0;
+
+	if (join->type != JOIN_RIGHT)
+		return;
+	for (size_t i = 0; i < groups_count(join->table); i++)
+		for (InnerRow *row = (InnerRow *) groups_get(join->table, i, keys, nulls).states;
+			 row != NULL; row = next_row(row))
+		{
+			CHECK_FOR_INTERRUPTS();
+			if (!*matched_flag(join, row))
+				unmatched[count++] = (char *) row;
+			*matched_flag(join, row) = false;
+			if (count == BATCH_MAX_ROWS)
+			{
+				push_beside_nulls(join, unmatched, count);
+				count = 0;
+			}
+		}
+	if (count > 0)
+		push_beside_nulls(join, unmatched, count);
 }
 
 /* Fills the table from a partition. Returns whether it has left rows for another block. */
@@ -426,6 +506,7 @@ join_in_blocks(Joining *join, Spill *inner, Spill *outer)
 		}
 		if (!join->has_more_blocks)
 			break;
+		push_unmatched_inner_rows(join);
 		clear_table(join);
 		join->has_more_blocks = load_block(join, inner);
 		spill_rewind_partition(outer);
@@ -449,13 +530,14 @@ join_partitions(Joining *join)
 	spill_seal(outer);
 	while (spill_next_partition(inner) && spill_next_partition(outer))
 	{
-		if (spill_partition_is_empty(outer))
+		if (spill_partition_is_empty(outer) && join->type != JOIN_RIGHT)
 			continue;
 		if (load_block(join, inner))
 			join_in_blocks(join, inner, outer);
 		else
 			while (spill_read(outer, join->pipeline->batch, &has_states))
 				push_spilled(join, has_states);
+		push_unmatched_inner_rows(join);
 		join_partitions(join);
 		clear_table(join);
 	}
@@ -469,6 +551,9 @@ finish(Stage *stage)
 {
 	Joining *join = (Joining *) stage;
 
+	if (join->type == JOIN_RIGHT && !join->is_built)
+		build(join);
+	push_unmatched_inner_rows(join);
 	join_partitions(join);
 	join->next->finish(join->next);
 }
@@ -504,7 +589,8 @@ create_inner_side(Joining *join, const JoinPlan *plan)
 	join->inner = batch_create(descriptor);
 	join->inner_record = record_create(join->inner, columns);
 	join->input = input_create(join->inner_plan, join->inner, NULL);
-	join->row_size = sizeof(InnerRow) + join->column_count * (sizeof(Datum) + sizeof(bool));
+	join->row_size =
+		sizeof(InnerRow) + join->column_count * (sizeof(Datum) + sizeof(bool)) + sizeof(bool);
 	join->table = groups_create(keys_create(join->keys->count, types, equalities), join->row_size);
 	clear_table(join);
 }

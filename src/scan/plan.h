@@ -9,7 +9,7 @@
 
 typedef struct JoinPlan
 {
-	JoinType type;	  /* inner, left, semi or anti; the batch is the outer side */
+	JoinType type;	  /* inner, left, right, semi or anti; the batch is the outer side */
 	List *keys;		  /* on the outer side */
 	List *equalities; /* the Oid of each key's operator */
 	List *collations; /* and of its collation */

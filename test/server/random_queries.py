@@ -300,7 +300,7 @@ class Queries:
             keys = self.join_keys(tables, alias, table)
             extra = dice.some(Expressions(dice, {**tables, alias: table}).condition, 0, 0, 1)
             on = " AND ".join(keys + extra)
-            how = dice.pick(["INNER", "LEFT"] * 4 + ["RIGHT", "FULL"] + ["EXISTS", "IN"] * 3)
+            how = dice.pick(["INNER", "LEFT"] * 4 + ["RIGHT"] * 3 + ["FULL"] + ["EXISTS", "IN"] * 3)
             negation = dice.choice(["", "NOT"])
             if how == "EXISTS":
                 conditions.append(f"{negation} EXISTS (SELECT FROM {inner} WHERE {on})")

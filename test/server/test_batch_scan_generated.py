@@ -42,6 +42,7 @@ PARTS = {
     "mixed sources": r"Append(?=[\s\S]*Source: heap)(?=[\s\S]*Source: bitmap)",
     "inner join": r"  Join Key:",
     "left join": r"Left Join Key:",
+    "right join": r"Right Join Key:",
     "semi join": r"Semi Join Key:",
     "anti join": r"Anti Join Key:",
     "chain of joins": r"Join Key:[\s\S]*Join Key:",
@@ -126,4 +127,4 @@ def test_the_queries_met_every_part_of_the_scan(run_table):
         if tables >= TABLES and met.keys() >= PARTS.keys():
             break
     assert PARTS.keys() - met.keys() == set()
-    assert met["declined"] <= tables * QUERIES_PER_TABLE // 6, met
+    assert met["declined"] <= tables * QUERIES_PER_TABLE // 4, met

@@ -117,6 +117,7 @@ MATCHES = "p.key = s.key AND s.n BETWEEN p.n AND p.n + 1 AND octet_length(s.fill
 SKEWED_JOINS = {
     "Join Key": f"JOIN skewed s ON {MATCHES}",
     "Left Join Key": f"LEFT JOIN skewed s ON {MATCHES}",
+    "Right Join Key": f"RIGHT JOIN skewed s ON {MATCHES}",
     "Semi Join Key": f"WHERE EXISTS (SELECT FROM skewed s WHERE {MATCHES})",
     "Anti Join Key": f"WHERE NOT EXISTS (SELECT FROM skewed s WHERE {MATCHES})",
 }

@@ -90,6 +90,7 @@ SERVED = [
     f"SELECT kind, grouping(kind), {SKETCH} FROM events GROUP BY CUBE (kind, at::date)",
     f"SELECT weight, {SKETCH}, sum(amount) FROM events JOIN kinds ON name = kind GROUP BY 1",
     f"SELECT name, label, {SKETCH} FROM events LEFT JOIN kinds ON name = kind GROUP BY name",
+    f"SELECT name, {SKETCH}, count(*) FROM kinds LEFT JOIN events ON name = kind GROUP BY 1",
     f"SELECT odd, {SKETCH}, count(*) FROM events JOIN days ON day = at::date GROUP BY 1",
     f"SELECT {SKETCH}, count(*) FROM events JOIN kinds ON weight = length(kind)",
     f"SELECT {SKETCH} FROM events WHERE kind IN (SELECT name FROM kinds WHERE weight = 1)",
@@ -473,7 +474,7 @@ def random_query(rng):
     ]
     grouping = rng.choice(["{}", "{}", "CUBE ({})"]).format(", ".join(keys)) if keys else "()"
     return f"""SELECT {", ".join(keys + aggregates)}
-               FROM events {rng.choice(["", "LEFT"])} JOIN kinds ON name = kind
+               FROM events {rng.choice(["", "LEFT", "RIGHT"])} JOIN kinds ON name = kind
                WHERE {" AND ".join(["true", *pick(CONDITIONS, 2)])} GROUP BY {grouping}"""
 
 

@@ -220,6 +220,8 @@ RESCANNED = [
         GROUP BY 1""",
     f"""SELECT region, {COUNT} FROM events LEFT JOIN sites ON sites.id + n = site
         GROUP BY 1 HAVING count(*) > n * 300""",
+    f"""SELECT region, {COUNT} FROM sites LEFT JOIN events ON sites.id = site AND kind = n
+        AND site > n * 2 GROUP BY 1""",
     f"SELECT {COUNT} FROM events WHERE n > 2",
     f"SELECT {COUNT} FROM events WHERE site NOT IN (SELECT id FROM sites WHERE region = n)",
 ]
@@ -228,6 +230,8 @@ UNUSUAL = [
     *(f"SELECT n, inside.* FROM few, LATERAL ({query}) inside" for query in RESCANNED),
     f"""SELECT one, {COUNT} FROM events
         LEFT JOIN (SELECT id, 1 AS one FROM sites) s ON s.id = site GROUP BY 1""",
+    f"""SELECT one, {COUNT} FROM sites
+        LEFT JOIN (SELECT *, 1 AS one FROM events WHERE site > 2) e ON sites.id = site GROUP BY 1""",
     f"""SELECT region, n, {COUNT} FROM events LEFT JOIN sites ON sites.id = site
         LEFT JOIN few ON n = region WHERE n IS DISTINCT FROM 1 GROUP BY ROLLUP (1, 2)""",
     f"""SELECT total, {COUNT} FROM events LEFT JOIN LATERAL
