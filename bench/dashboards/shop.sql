@@ -1,5 +1,5 @@
 -- A shop's order lines: a star schema with no partitions, local times and a BRIN index. These
--- queries check that gains carry over, so nothing is tuned to them. Each ends in a distinct count.
+-- queries check that gains carry over to other shapes of SQL. Each ends in a distinct count.
 
 -- quarters_by_year
 SELECT extract(year FROM ordered_at), extract(quarter FROM ordered_at), sum(quantity),

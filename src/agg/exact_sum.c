@@ -49,8 +49,7 @@ numeric_of_small(int128 small, int scale)
 		words[--first] = (uint16) (magnitude % DIGIT_BASE);
 	while (end > first && words[end - 1] == 0)
 		end--;
-	words[--first] = KIND_SHORT | (small < 0 ? SHORT_NEGATIVE : 0) | scale << SHORT_SCALE_SHIFT |
-					 (weight & (SHORT_WEIGHT_SIGN | SHORT_WEIGHT));
+	words[--first] = short_header(small < 0, scale, weight);
 	return numeric_of_words(words + first, (end - first) * sizeof(uint16));
 }
 

@@ -42,6 +42,13 @@ extern Hasher *identity_hasher(void);
 extern Hasher *value_hasher_create(Oid type, Oid collation, MemoryContext context);
 
 /*
+ * hll_hash of rows that are never formed. Each key begins as row_key_start(), and takes the fields
+ * in order, at most HASH_BATCH_SIZE rows at a time.
+ */
+extern uint64 row_key_start(int field_count);
+extern void row_keys_add(Hasher *field, const NullableDatum *values, int count, uint64 *keys);
+
+/*
  * Whether hll_hash is sure to take the type's values. False for hll_hashval, which it does not
  * mix, and for an anonymous record, whose columns are known only from a value. Raises nothing.
  */

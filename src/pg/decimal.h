@@ -51,6 +51,13 @@ is_decimal(const char *words)
 	return (word_at(words, 0) & HEADER_KIND) != KIND_SPECIAL;
 }
 
+static inline uint16
+short_header(bool negative, int scale, int weight)
+{
+	return (uint16) (KIND_SHORT | (negative ? SHORT_NEGATIVE : 0) | scale << SHORT_SCALE_SHIFT |
+					 (weight & (SHORT_WEIGHT_SIGN | SHORT_WEIGHT)));
+}
+
 static inline Decimal
 read_decimal(const char *words, size_t size)
 {

@@ -62,8 +62,7 @@ inner_is_larger(const Sides *sides)
 	return sides->inner->parent->rows > sides->outer->parent->rows;
 }
 
-/* Puts the larger side outside where it can. No worker would know which inner rows went unmatched.
- */
+/* Puts the larger side outside if it can. A worker cannot know that an inner row never matched. */
 static bool
 orient(Sides *sides, bool is_partial)
 {

@@ -145,6 +145,7 @@ class Generator:
                 lambda: f"({part()} {self.pick(*'/%')} {self.pick(2, -7, 4294967296)})",
                 lambda: f"({part()} % nullif({part('int4')}, 0))",
             ],
+            "numeric": [lambda: f"({part()} {self.pick(*'+-*')} {part(self.pick(kind, 'int8'))})"],
             "bool": [lambda: f"({self.condition(depth - 1)})"] * 4,
         }
         return self.build(*makers, *own.get(kind, []) * 2)
@@ -244,6 +245,39 @@ def test_lists_of_numerics(rows):
     lists = ["1.00, 0, -10000.50", "1.0000000000000001, 1e300, 'NaN'", "9999, '-inf', NULL"]
     keys = [f"numeric_a {test} ({members})" for members in lists for test in ("IN", "NOT IN")]
     assert len(checked(rows, each_row(keys))) == 700
+
+
+def test_arithmetic_on_numerics(db):
+    """Digits, weights and scales lie on both sides of what 64 bits and a short header hold."""
+    db.execute(
+        f"""{FAVOUR_SCAN}; SET work_mem = '64MB'; SELECT setseed(0.5);
+            CREATE FUNCTION number() RETURNS numeric RETURN
+                (trunc((random() - 0.5) * 10 ^ (random() * 20))::numeric || 'e' ||
+                 trunc(150 ^ (random() ^ 3) * (random() * 3 - 2)))::numeric;
+            CREATE TABLE t AS SELECT id, number() AS a, number() AS b,
+                                     ((random() - 0.5) * 2 ^ (random() * 63))::int8 AS n
+            FROM generate_series(1, 6000) id;
+            UPDATE t SET b = a * (id % 3 - 1) WHERE id % 20 = 0;
+            UPDATE t SET n = -9223372036854775808, a = id % 3 - 1 WHERE id % 101 = 0; ANALYZE t"""
+    )
+    results = ["a + b", "a - b", "a * b", "a * n", "n - a", "a * id * (1 - b)"]
+    assert len(checked(db, each_row(results))) == 6000
+    stored = [f"numeric_send({result})" for result in results]
+    sizes = [f"pg_column_size({result})" for result in results]
+    assert len(checked(db, each_row(stored + sizes))) == 6000
+
+
+@pytest.mark.parametrize("aggregate", ["hll_agg({})", "hll_add_agg(hll_hash({}))"])
+def test_rows_are_hashed_by_their_fields(rows, aggregate):
+    generator = Generator(aggregate)
+    values = ["ROW()", "(NULL, 'a', id)", "(id, (text_a, id))", "(repeat(text_a, 300), text_b)"]
+    for _ in range(30):
+        kinds = [generator.pick(*SAMPLES) for _ in range(generator.pick(1, 2, 2, 5))]
+        values.append(f"ROW({', '.join(generator.value(k, generator.pick(0, 1)) for k in kinds)})")
+    for value in values:
+        call = aggregate.format(value)
+        query = f"SELECT bool_a, {call}, {call} FILTER (WHERE id % 3 = 0) FROM t GROUP BY 1"
+        assert len(checked(rows, query)) == 3
 
 
 def test_every_jsonb_path_and_part(rows):

@@ -157,6 +157,28 @@ def test_generated_keys(db, zone):
     assert answered > 50
 
 
+@pytest.mark.parametrize("zone", ZONES)
+def test_shifted_moments(db, zone):
+    create_moments(db, zone)
+    for interval in [*INTERVALS, "31 days -1 us", "39999 days", "40000 days", "-999999 hours"]:
+        sums = ", ".join(
+            f"hll_agg({column} {sign} interval '{interval}', 16)"
+            for column in "zt"
+            for sign in "+-"
+        )
+        assert isinstance(checked(db, f"SELECT {sums} FROM moments"), list)
+
+
+@pytest.mark.parametrize("shifted", ["z + interval '2 days'", "t - interval '48 hours'"])
+def test_a_shift_past_the_ends_of_time_fails(db, shifted):
+    db.execute(
+        f"""{FAVOUR_SCAN}; CREATE TABLE ends AS
+            SELECT timestamptz '294276-12-30 12:00' AS z, timestamp '4714-11-25 BC' AS t
+            FROM generate_series(1, 600); ANALYZE ends"""
+    )
+    assert checked(db, f"SELECT hll_agg({shifted}) FROM ends") == "22008"
+
+
 @pytest.mark.parametrize("zone", ["America/Sao_Paulo", "Pacific/Apia"])
 def test_comparisons_across_types(db, zone):
     create_moments(db, zone)

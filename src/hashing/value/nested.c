@@ -63,9 +63,15 @@ typedef struct RangeHasher
 
 /* A NULL changes the state, not the word, so that no value's hash can stand for it. */
 static inline uint64
+add_part(uint64 state, uint64 hash, bool is_null)
+{
+	return hash_step(is_null ? ~state : state, is_null ? 0 : hash);
+}
+
+static inline uint64
 hash_part(uint64 state, Hasher *hasher, Datum value, bool is_null)
 {
-	return is_null ? hash_step(~state, 0) : hash_step(state, hasher_one(hasher, value));
+	return add_part(state, is_null ? 0 : hasher_one(hasher, value), is_null);
 }
 
 static void
@@ -119,6 +125,31 @@ array_hasher(Oid type, Oid collation)
 	return &hasher->base;
 }
 
+uint64
+row_key_start(int field_count)
+{
+	return hash_step(TAG_ROW, field_count);
+}
+
+void
+row_keys_add(Hasher *field, const NullableDatum *values, int count, uint64 *keys)
+{
+	Datum present[HASH_BATCH_SIZE];
+	uint64 hashes[HASH_BATCH_SIZE + 1];
+	int found = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		present[found] = values[i].value;
+		found += !values[i].isnull;
+	}
+	if (found > 0)
+		hasher_many(field, present, found, hashes);
+	hashes[found] = 0;
+	for (int i = 0, next = 0; i < count; next += !values[i++].isnull)
+		keys[i] = add_part(keys[i], hashes[next], values[i].isnull);
+}
+
 static pg_noinline RowLayout *
 add_layout(RowHasher *hasher, Oid type, int32 typmod)
 {
@@ -144,7 +175,7 @@ add_layout(RowHasher *hasher, Oid type, int32 typmod)
 		layout->fields[i] = hasher_for(column->atttypid, column->attcollation);
 		fields++;
 	}
-	layout->first_state = hash_step(TAG_ROW, fields);
+	layout->first_state = row_key_start(fields);
 	layout->next = hasher->layouts;
 	hasher->layouts = layout;
 	MemoryContextSwitchTo(previous);

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "scan/aggregates/row_keys.h"
 #include "scan/aggregates/support.h"
 
 /* Nothing says how large stored sketches will prove, so they are taken to reach this at least. */
@@ -17,6 +18,7 @@ typedef struct Sketching
 {
 	Aggregate base;
 	const Family *family;
+	RowKeys *row; /* in place of the value, if not NULL */
 	Operand *value;
 	Operand *weight;
 	FunctionCallInfo final;
@@ -53,7 +55,9 @@ create(Aggregate *aggregate, bool takes_rows)
 		return;
 	if (OidIsValid(call->hash.function))
 		check_function_privilege(call->hash.function, GetUserId());
-	sketching->value = operand_create(aggregate->evaluator, call->value);
+	sketching->row = row_keys_create(aggregate->evaluator, call);
+	if (sketching->row == NULL)
+		sketching->value = operand_create(aggregate->evaluator, call->value);
 	if (call->weight != NULL)
 		sketching->weight = operand_create(aggregate->evaluator, call->weight);
 }
@@ -124,7 +128,8 @@ hand_over(const Sketching *sketching, Gathered *gathered, bool all_same)
 		return;
 	}
 	batch_look_ahead(sketching->base.evaluator->batch);
-	hasher_many(recipe->hasher, gathered->values, gathered->count, gathered->keys);
+	if (sketching->row == NULL)
+		hasher_many(recipe->hasher, gathered->values, gathered->count, gathered->keys);
 	batch_look_ahead(sketching->base.evaluator->batch);
 	if (all_same)
 		sketching->family->add(recipe, gathered->states[0], &items);
@@ -155,14 +160,20 @@ static void
 add_together(const Sketching *sketching, const Selection *rows, const RowGroups *groups,
 			 Gathered *gathered)
 {
-	const Datum *values = sketching->value->vector->values;
 	int count = rows->count;
 	int state_count = groups->all_same && !takes_sketches(sketching) ? Min(count, 1) : count;
 	size_t offset = sketching->base.offset;
 
 	gathered->count = count;
-	for (int i = 0; i < count; i++)
-		gathered->values[i] = values[rows->rows[i]];
+	if (sketching->row != NULL)
+		row_keys_compute(sketching->row, rows, gathered->keys);
+	else
+	{
+		const Datum *values = sketching->value->vector->values;
+
+		for (int i = 0; i < count; i++)
+			gathered->values[i] = values[rows->rows[i]];
+	}
 	for (int i = 0; i < state_count; i++)
 		gathered->states[i] = groups->states[rows->rows[i]] + offset;
 	for (int i = 0; sketching->weight != NULL && i < count; i++)
@@ -194,6 +205,11 @@ advance(Aggregate *aggregate, const Selection *selection, const RowGroups *group
 
 	if (unlikely(sketching->recipe == NULL))
 		prepare_recipe(sketching);
+	if (sketching->row != NULL)
+	{
+		add_together(sketching, selection, groups, &gathered);
+		return;
+	}
 
 	const Selection *rows =
 		sketching->weight != NULL ? load_values(sketching->weight, selection, &weighed) : selection;

@@ -26,8 +26,9 @@ typedef struct Method
 	bool (*load)(Operand *operand, void *state, const Selection *selection);
 } Method;
 
-extern const Method calendar_method, jsonb_method, arithmetic_method, text_cast_method, memo_method,
-	choice_method, condition_method, concatenation_method, call_method;
+extern const Method calendar_method, jsonb_method, arithmetic_method, decimal_method, shift_method,
+	text_cast_method, memo_method, choice_method, condition_method, concatenation_method,
+	call_method;
 
 /* An operand for a part of an admitted expression. Call it in the scan's memory. */
 extern Operand *operand_create_part(Evaluator *evaluator, Expr *expression);

@@ -57,10 +57,10 @@ static const Method constant_method = {is_fixed, prepare_constant, load_constant
 static const Method program_method = {NULL, accept_any, load_by_program};
 
 /* The quickest first. When the last has given up, the operand has no vector. */
-static const Method *const methods[] = {&constant_method, &calendar_method,	  &memo_method,
-										&jsonb_method,	  &arithmetic_method, &text_cast_method,
-										&choice_method,	  &condition_method,  &concatenation_method,
-										&call_method,	  &program_method};
+static const Method *const methods[] = {
+	&constant_method,	   &calendar_method, &shift_method,		&memo_method,	&jsonb_method,
+	&arithmetic_method,	   &decimal_method,	 &text_cast_method, &choice_method, &condition_method,
+	&concatenation_method, &call_method,	 &program_method};
 
 #define METHOD_COUNT ((int) lengthof(methods))
 
