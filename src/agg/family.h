@@ -66,8 +66,7 @@ typedef struct Family
 	void (*add)(const Recipe *recipe, void *state, const Items *items);
 	void (*add_each)(const Recipe *recipe, void *const *states, const Items *items);
 
-	/* Stored sketches, not NULL but perhaps toasted. Frees what it fetches, and can be cancelled.
-	 */
+	/* Stored sketches, not NULL but perhaps toasted. Frees what it fetches. Can be cancelled. */
 	void (*absorb)(const Recipe *recipe, void *const *states, const Datum *stored, int count);
 
 	/*

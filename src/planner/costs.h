@@ -13,8 +13,7 @@ extern bool input_is_too_small(const Path *cheapest_input);
 /* Whether sorting the rows would be quicker than starting all the passes over them. */
 extern bool takes_too_many_passes(const Request *request, double groups);
 
-/* From PostgreSQL 18, the enable_ settings count a path's disabled nodes and leave its cost alone.
- */
+/* From PostgreSQL 18, the enable_ settings count a path's disabled nodes, and add no cost. */
 #if PG_VERSION_NUM >= 180000
 #define DISABLED_NODES(path) ((path)->disabled_nodes)
 #define INHERIT_DISABLED_NODES(path, child) ((path)->disabled_nodes += (child)->disabled_nodes)

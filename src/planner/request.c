@@ -52,8 +52,7 @@ find_keys(Request *request)
 		SortGroupClause *clause = lfirst(cell);
 		Node *key = get_sortgroupclause_expr(clause, root->processed_tlist);
 
-		/* The select list finds a key by its expression, so it would miss that a set lacks these.
-		 */
+		/* The select list finds a key by its expression, and would miss that a set lacks it. */
 		if (root->parse->groupingSets != NIL &&
 			(IsA(key, Const) || list_member(request->key_outputs, key)))
 			return false;

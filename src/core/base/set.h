@@ -32,8 +32,7 @@ extern void hlc_set_add(HlcSet *set, uint64_t key, HlcArena arena);
 extern bool hlc_set_has(const HlcSet *set, uint64_t key);
 extern size_t hlc_set_count(const HlcSet *set);
 
-/* A set that leaves its owner here starts as a list, until it holds `list_limit` or repeats show.
- */
+/* A set that leaves its owner here is a list, until it holds `list_limit` or repeats show. */
 extern void hlc_set_add_many(HlcSet *set, const uint64_t *keys, size_t count, size_t list_limit,
 							 HlcArena arena);
 
@@ -57,8 +56,7 @@ extern void hlc_set_end_list(HlcSet *set);
 /* The distinct keys in no particular order, in scratch memory that the caller frees. */
 extern uint64_t *hlc_set_keys(const HlcSet *set, size_t *count);
 
-/* The bytes that hlc_set_entries() needs. Spare places let it copy without a branch for each key.
- */
+/* The bytes that hlc_set_entries() needs. With spare places, it need not branch for each key. */
 static inline size_t
 hlc_set_entries_room(const HlcSet *set)
 {

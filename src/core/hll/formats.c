@@ -13,8 +13,7 @@
 /* sqrt(3 ln 2 - 1), rounded as in the HyperLogLog paper that cell.h names. */
 #define REGISTER_ERROR 1.04
 
-/* sqrt(6 ln 2) / pi: a column's Fisher information in estimate/bounds.c tends to pi^2 / (6 ln 2).
- */
+/* sqrt(6 ln 2) / pi, since a column's Fisher information tends to pi^2 / (6 ln 2). */
 #define BITMAP_ERROR 0.649
 #define THETA_ERROR 1.0
 

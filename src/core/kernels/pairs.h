@@ -19,8 +19,7 @@ typedef struct HlcPlanePair
 	const uint8_t *planes[2];
 } HlcPlanePair;
 
-/* at[i][j] counts the columns in plane i - 1 of one pair and j - 1 of the other; 0 is any column.
- */
+/* at[i][j] counts the columns in one pair's plane i - 1 and the other's j - 1; 0 is any column. */
 typedef struct HlcPairCounts
 {
 	uint32_t at[3][3];

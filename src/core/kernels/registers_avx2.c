@@ -211,8 +211,7 @@ add_weights(Weights *weights, Vector levels)
 #pragma GCC unroll 4
 	for (int i = 0; i < 4; i++)
 	{
-		/* A table covers 16 levels. The others get an index with its high bit set, which gives 0.
-		 */
+		/* A table covers 16 levels. Others get an index with its high bit set, which gives 0. */
 		Vector offsets = _mm256_sub_epi8(levels, _mm256_set1_epi8(i < 2 ? 1 : 17));
 		Vector bytes =
 			_mm256_shuffle_epi8(i % 2 == 0 ? each_half(halvings, 0) : each_half(0, halvings),

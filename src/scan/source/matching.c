@@ -22,8 +22,7 @@
 /* The varno of the index's expressions */
 #define TABLE 1
 
-/* The numbers of the Vars that stand for the index's time, and for whatever an entry's rows share.
- */
+/* The Vars that stand for the index's time, and for whatever an entry's rows share. */
 #define THE_TIME 1
 #define SHARED 2
 

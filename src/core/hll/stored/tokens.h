@@ -23,8 +23,7 @@ hlc_token_of_hash(uint64_t hash)
 	return column | (rest & -rest);
 }
 
-/* Sets view->count in constant time, checking that it is at least 1 and that the body can hold it.
- */
+/* Sets view->count in constant time. Checks that it is at least 1, and that the body has room. */
 extern HlcStatus hlc_tokens_open(HlcView *view);
 
 /* Reads view->count tokens. Accepts exactly what hlc_tokens_write() can write. */
