@@ -39,6 +39,17 @@ def example(name):
     return re.sub(r"^\\ir (.*)", lambda line: example(line[1]), text, flags=re.MULTILINE)
 
 
+def definitions(recipe):
+    """A recipe without its sample events."""
+    return recipe.partition("INSERT INTO events")[0]
+
+
+def documented(words):
+    page = (REPOSITORY / "docs" / "rollups.md").read_text()
+    (block,) = (block for block in page.split("```")[1::2] if words in block)
+    return block.partition("\n")[2]
+
+
 def partitioned(recipe, key="LIST (day)"):
     partitions = f"PARTITION BY {key}; CREATE TABLE rest PARTITION OF events DEFAULT;"
     return recipe.replace("user_id bigint);", f"user_id bigint) {partitions}")
@@ -65,14 +76,20 @@ def is_right(db):
     return db.execute(ROLLUP).fetchall() == db.execute(ONE_PASS).fetchall()
 
 
+def start(db, pool, connection, statement):
+    """Runs a statement until it ends or has to wait."""
+    waits = f"SELECT pg_blocking_pids({connection.info.backend_pid}) <> '{{}}'"
+    running = pool.submit(connection.execute, statement)
+    while not running.done() and not db.execute(waits).fetchone()[0]:
+        time.sleep(0.001)
+    return running
+
+
 def overlap(db, first, second, early, late, first_ends="COMMIT"):
     """`late` starts while `early` is uncommitted, and commits first unless it has to wait."""
-    waits = f"SELECT pg_blocking_pids({second.info.backend_pid}) <> '{{}}'"
     first.execute(f"BEGIN; {early}")
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(second.execute, late)
-        while not running.done() and not db.execute(waits).fetchone()[0]:
-            time.sleep(0.001)
+        running = start(db, pool, second, late)
         first.execute(first_ends)
         running.result()
 
@@ -99,8 +116,7 @@ def test_every_pair_of_changes(db, connect, changes, first_ends):
 
 
 def test_documented_add_that_writes_nothing_survives_a_rebuild(db, connect):
-    page = (REPOSITORY / "docs" / "rollups.md").read_text()
-    (add,) = (block[4:] for block in page.split("```")[1::2] if "WHERE NOT" in block)
+    add = documented("WHERE NOT")
     db.execute(example("incremental_rollup.sql"))
     event = "INSERT INTO events VALUES ('2026-01-05', 42);"
     db.execute(f"{event} DROP TRIGGER rollup_insert ON events")
@@ -244,3 +260,146 @@ def test_random_transactions_leave_every_snapshot_right(db, connect, changes):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(work, range(4), [connect() for _ in range(4)]))
+
+
+def test_rollup_ignores_the_writers_search_path(db, recipe):
+    """Each schema has a rollup of its own, and a temporary table has the name of both tables."""
+    odd = '"it\'s; ""%s"", b"'
+    db.execute(f"CREATE SCHEMA {odd}; SET search_path = {odd}, public; {recipe}")
+    db.execute(f"RESET search_path; {recipe}; CREATE TEMP TABLE events (LIKE events)")
+    for schema in odd, "public":
+        for change in CHANGES.values():
+            db.execute(re.sub("events|rebuild", rf"{schema}.\g<0>", change))
+    db.execute("DROP TABLE pg_temp.events")
+    assert is_right(db)
+    db.execute(f"SET search_path = {odd}, public")
+    assert is_right(db)
+
+
+def test_owner_with_a_schema_of_its_own_adds_a_partition(db, recipe, reader):
+    db.execute(partitioned(recipe))
+    odd = '"it\'s; ""%s"" $sql$"'
+    db.execute(
+        f"""ALTER TABLE events OWNER TO {reader}; CREATE SCHEMA AUTHORIZATION {reader};
+            GRANT ALL ON ALL TABLES IN SCHEMA public TO {reader}; SET ROLE {reader};
+            CREATE TABLE events (day date);
+            CREATE TABLE {odd} PARTITION OF public.events FOR VALUES IN ({DAY});
+            INSERT INTO {odd} VALUES ({DAY}, 1), ({DAY}, 2); DELETE FROM {odd} WHERE user_id = 1;
+            RESET ROLE"""
+    )
+    assert is_right(db)
+
+
+def test_other_roles_define_their_tables_as_before(db, recipe, reader):
+    db.execute(f"CREATE SCHEMA private; SET search_path = private, public; {partitioned(recipe)}")
+    db.execute(f"RESET search_path; CREATE SCHEMA AUTHORIZATION {reader}; SET ROLE {reader}")
+    db.execute(
+        """BEGIN ISOLATION LEVEL SERIALIZABLE;
+           CREATE TABLE events (id serial, day date) PARTITION BY LIST (day);
+           CREATE TABLE part PARTITION OF events DEFAULT; ALTER TABLE events DROP id;
+           ALTER TABLE events DETACH PARTITION part; COMMIT"""
+    )
+    triggers = "SELECT FROM pg_trigger WHERE tgrelid IN ('events'::regclass, 'part'::regclass)"
+    assert not db.execute(triggers).fetchall()
+
+
+def test_altering_a_partition_does_not_wait_for_another(db, connect, recipe):
+    db.execute(partitioned(recipe))
+    db.execute(f"CREATE TABLE part PARTITION OF events FOR VALUES IN ({DAY})")
+    connect().execute("BEGIN; LOCK TABLE rest")
+    db.execute("SET lock_timeout = '5s'; ALTER TABLE part SET (fillfactor = 90)")
+
+
+def test_correction_beside_a_concurrent_detach_keeps_the_days_count(db, connect, recipe):
+    db.execute(partitioned(definitions(recipe)).replace("DEFAULT;", f"FOR VALUES IN ({DAY});"))
+    db.execute(f"{load(1, 100)}; SELECT pg_advisory_lock(1)")
+    slow = f"{CHANGES['erase']} AND pg_advisory_xact_lock(1) IS NOT NULL"
+    with ThreadPoolExecutor() as pool:
+        erase = start(db, pool, connect(), slow)
+        detach = start(db, pool, connect(), "ALTER TABLE events DETACH PARTITION rest CONCURRENTLY")
+        db.execute("SELECT pg_advisory_unlock(1)")
+        detach.result()
+    db.execute(f"INSERT INTO rest VALUES ({DAY}, 101)")
+    assert db.execute("SELECT hll_count(users) FROM daily_users").fetchall() == [(100,)]
+    assert isinstance(erase.exception(), psycopg.errors.ObjectInUse)
+
+
+def test_rebuild_refuses_a_role_that_sees_only_some_events(db, changes, reader):
+    db.execute(
+        f"""GRANT ALL ON ALL TABLES IN SCHEMA public TO {reader};
+            ALTER TABLE events ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY few ON events USING (user_id < 10); SET ROLE {reader}"""
+    )
+    db.execute(load(0, 0))
+    for change in changes["erase"], changes["rebuild"]:
+        with pytest.raises(psycopg.errors.InsufficientPrivilege, match="row-level security"):
+            db.execute(change)
+
+
+def test_inheritance_is_refused(db, recipe):
+    child = "CREATE TABLE child () INHERITS (events);"
+    with pytest.raises(psycopg.errors.FeatureNotSupported, match="inheritance"):
+        db.execute(definitions(recipe).replace("user_id bigint);", f"user_id bigint); {child}"))
+    db.execute(recipe + child)
+    with pytest.raises(psycopg.errors.FeatureNotSupported, match="inheritance"):
+        db.execute(load(1, 1))
+
+
+@pytest.mark.parametrize("layout", [str, partitioned], ids=["plain", "partitioned"])
+def test_events_cannot_become_a_partition(db, recipe, layout):
+    db.execute(f"{layout(recipe)}; CREATE TABLE parent (LIKE events) PARTITION BY LIST (day)")
+    with pytest.raises(psycopg.errors.FeatureNotSupported, match="rollup"):
+        db.execute("ALTER TABLE parent ATTACH PARTITION events DEFAULT")
+
+
+def test_foreign_partition_is_refused(db, recipe):
+    db.execute(partitioned(recipe))
+    db.execute("CREATE FOREIGN DATA WRAPPER idle; CREATE SERVER idle FOREIGN DATA WRAPPER idle")
+    with pytest.raises(psycopg.errors.WrongObjectType, match="foreign table"):
+        db.execute(f"CREATE FOREIGN TABLE f PARTITION OF events FOR VALUES IN ({DAY}) SERVER idle")
+
+
+def test_rows_that_move_between_partitions(db, recipe):
+    db.execute(partitioned(definitions(recipe)))
+    db.execute(
+        f"""CREATE TABLE part PARTITION OF events FOR VALUES IN ({DAY}); {load(1, 100)};
+            CREATE TABLE users AS SELECT generate_series(1, 200)::bigint AS id;
+            INSERT INTO events VALUES ({DAY} + 5, NULL), ({DAY} + 5, NULL), ({DAY} + 6, 1);
+            ALTER TABLE users ADD PRIMARY KEY (id);
+            ALTER TABLE events ADD FOREIGN KEY (user_id) REFERENCES users ON DELETE CASCADE;
+            CREATE UNIQUE INDEX ON events (day, user_id)"""
+    )
+    statements = [
+        CHANGES["correct a date"],
+        f"UPDATE events SET day = {DAY} + 6 WHERE user_id IS NULL",
+        "DELETE FROM users WHERE id < 4",
+        f"{load(100, 101)} ON CONFLICT (day, user_id) DO UPDATE SET user_id = 200",
+    ]
+    if db.info.server_version >= 150000:
+        statements.append(
+            f"""MERGE INTO events USING users ON user_id = id
+                WHEN MATCHED AND id < 20 THEN DELETE
+                WHEN MATCHED AND id < 40 THEN UPDATE SET day = day + 2
+                WHEN NOT MATCHED THEN INSERT VALUES ({DAY} + 3, id)"""
+        )
+    for statement in statements:
+        db.execute(statement)
+        assert is_right(db), statement
+
+
+def test_dump_and_restore(server, db, recipe):
+    db.execute(partitioned(recipe))
+    dump = f"{server.host}/rollup.dump"
+    server.run_tool("pg_dump", "-Fc", "-f", dump, db.info.dbname)
+    server.run_tool("pg_restore", "--clean", "-j2", "-d", db.info.dbname, dump)
+    db.execute(f"CREATE TABLE part PARTITION OF events FOR VALUES IN ({DAY})")
+    db.execute(f"INSERT INTO part VALUES ({DAY}, 1); {CHANGES['erase']}")
+    assert is_right(db)
+
+
+def test_documented_removal_leaves_no_trigger(db, recipe):
+    db.execute(partitioned(recipe))
+    db.execute(documented("DROP ROUTINE"))
+    assert not db.execute("SELECT FROM pg_trigger UNION SELECT FROM pg_event_trigger").fetchall()
+    db.execute(f"{load(1, 100)}; {example('rollup/triggers.sql')}")
+    assert is_right(db)
