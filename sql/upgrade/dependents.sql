@@ -156,6 +156,16 @@ DO $$
 DECLARE
     objects text;
 BEGIN
+    -- A cast to a domain has no node for bytea to hll, so every cast to one is suspect. A type
+    -- modifier is applied by a function that validates.
+    WITH RECURSIVE target (type, format_field) AS (
+        SELECT pg_type.oid, 'relabelformat'
+        FROM pg_extension JOIN pg_type ON typnamespace = extnamespace
+        WHERE extname = 'hll' AND typname = 'hll'
+        UNION ALL
+        SELECT oid, 'coercionformat' FROM target JOIN pg_type ON typbasetype = type
+        WHERE typtypmod = -1
+    )
     SELECT string_agg(DISTINCT description, chr(10) ORDER BY description) INTO objects
     FROM (
         SELECT tableoid, oid, concat(ev_qual, ev_action) FROM pg_rewrite
@@ -167,12 +177,13 @@ BEGIN
         SELECT 'pg_class'::regclass, indexrelid, concat(indexprs, indpred) FROM pg_index
     ) expression (classid, objid, tree),
         pg_describe_object(classid, objid, 0) description,
-        pg_extension JOIN pg_type ON typnamespace = extnamespace
-    WHERE extname = 'hll' AND typname = 'hll' AND strpos(tree,
-        format(':resulttype %s :resulttypmod -1 :resultcollid 0 :relabelformat 1', pg_type.oid)) > 0;
+        target
+    WHERE strpos(tree,
+        format(':resulttype %s :resulttypmod -1 :resultcollid 0 :%s 1', type, format_field)) > 0;
 
     IF objects IS NOT NULL THEN
-        RAISE WARNING 'some objects keep the old cast from bytea to hll, which checks nothing' USING
+        RAISE WARNING 'some objects may keep the old cast from bytea to hll, which checks nothing'
+        USING
             DETAIL = objects,
             HINT = 'Define them again, unchanged, to get the cast that validates. '
                 'Until then, new queries do not match such an index.';

@@ -420,6 +420,24 @@ def test_objects_with_the_old_cast_keep_working_and_are_named(old_db):
             old_db.execute(statement)
 
 
+def test_old_casts_to_domains_are_named_unless_they_validate(old_db):
+    domains = {"plain": "hll", "nested": "plain", "typed": "hll(11)", "over_typed": "typed"}
+    view = "CREATE OR REPLACE VIEW to_{0} AS SELECT bytes::{0} FROM raw"
+    old_db.execute("CREATE TABLE raw (bytes bytea)")
+    for name, base in domains.items():
+        old_db.execute(f"CREATE DOMAIN {name} AS {base}; {view.format(name)}")
+    details = []
+    old_db.add_notice_handler(lambda notice: details.extend(notice.message_detail.splitlines()))
+    old_db.execute(UPDATE)
+    assert details == [f"rule _RETURN on view public.to_{name}" for name in ("nested", "plain")]
+
+    old_db.execute(rf"INSERT INTO raw VALUES ('\x00ff'); {view.format('plain')}")
+    assert row(old_db, "TABLE to_nested") == (r"\x00ff",)
+    for name in "plain", "typed", "over_typed":
+        with pytest.raises(psycopg.DataError):
+            old_db.execute(f"TABLE to_{name}")
+
+
 def test_documented_query_finds_bad_rows(old_db):
     old_db.execute(
         r"""CREATE TABLE "Raw rows" (plain hll, "Typed" hll);
