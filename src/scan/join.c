@@ -299,7 +299,7 @@ keeps_unmatched(const Joining *join)
 	return join->type == JOIN_LEFT || join->type == JOIN_ANTI;
 }
 
-/* For at most one match each, and no condition to test. */
+/* For at most one match each, and no condition to test. Returns whether later batches matter. */
 static bool
 join_once(const Joining *join, Selection *rows, char **matches, bool has_states)
 {
@@ -449,7 +449,7 @@ push_unmatched_inner_rows(const Joining *join)
 		push_beside_nulls(join, unmatched, count);
 }
 
-/* Fills the table from a partition. Returns whether it has left rows for another block. */
+/* Fills the table from a partition. Returns whether rows may be left for another block. */
 static bool
 load_block(Joining *join, Spill *inner)
 {

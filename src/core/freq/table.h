@@ -51,12 +51,11 @@ hlc_freq_find(const HlcFreq *sketch, uint64_t hash)
 /* Makes room for `count` entries in all, and for at least one. */
 extern void hlc_freq_make_room(HlcFreq *sketch, size_t count);
 
-/* Adds an entry for a hash that has none, with a copy of the value. The table must have had room
- * made. */
+/* Adds an entry for a hash that has none, with a copy of the value. `entries` must not be NULL. */
 extern void hlc_freq_append(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper,
 							HlcFreqValue value);
 
-/* The same for entries that have room and no index. */
+/* The same, but it neither makes room for the entry nor indexes it. */
 extern void hlc_freq_list(HlcFreq *sketch, uint64_t hash, uint64_t lower, uint64_t upper,
 						  HlcFreqValue value);
 

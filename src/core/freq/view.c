@@ -279,8 +279,7 @@ hlc_freq_validate(const HlcFreqView *view, bool (*is_text)(HlcFreqValue))
 	return status;
 }
 
-/* The entries that make the cut, by hash and with their texts, in a sketch with no counters or
- * index. */
+/* The entries that make the cut, by hash and with their texts. It has no counters and no index. */
 static HlcFreq
 survivors(const HlcFreq *sketch, HlcFreqSpeller spell, void *context)
 {

@@ -62,7 +62,7 @@ typedef struct HlcBitKernels
 	/*
 	 * Token i is the column positions[i] - i, of `log2m` bits, and above it the stream's bits after
 	 * stops[i - 1], up to stops[i]. Returns false, and leaves them to the caller, if they are few,
-	 * a column repeats or a stop does not fit. positions[count] must be 0.
+	 * a column repeats or a stop does not fit. It reads stops[-1], and positions[count] must be 0.
 	 */
 	bool (*join_tokens)(uint64_t *tokens, const uint32_t *positions, const uint32_t *stops,
 						size_t count, int log2m);

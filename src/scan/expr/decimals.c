@@ -130,7 +130,7 @@ calculate(Oid function, Number a, Number b, Number *result)
 }
 
 HLC_ALWAYS_INLINE bool
-has_short_header(Number number)
+fits_short_header(Number number)
 {
 	return number.scale <= SHORT_SCALE >> SHORT_SCALE_SHIFT &&
 		   abs(number.exponent) + WRITTEN_DIGITS <= SHORT_WEIGHT;
@@ -152,7 +152,7 @@ store_number(Operand *operand, int row, Number number)
 	for (int i = count - 1; i >= 0; i--, magnitude /= DIGIT_BASE)
 		digits[i] = (uint16) (magnitude % DIGIT_BASE);
 	digits[-1] =
-		short_header(number.units<0, number.scale, count> 0 ? number.exponent + count - 1 : 0);
+		short_header(number.units < 0, number.scale, count == 0 ? 0 : number.exponent + count - 1);
 	while (count > 0 && digits[count - 1] == 0)
 		count--;
 	SET_VARSIZE(words, (char *) (digits + count) - (char *) words);
@@ -177,7 +177,8 @@ load_calculation(Operand *operand, void *state, const Selection *selection)
 		int row = selection->rows[i];
 		Number a, b, result;
 		bool is_small = read_number(left, row, &a) && read_number(right, row, &b) &&
-						calculate(calculation->function, a, b, &result) && has_short_header(result);
+						calculate(calculation->function, a, b, &result) &&
+						fits_short_header(result);
 
 		if (!(likely(is_small) ? store_number(operand, row, result)
 							   : operand_compute(operand, row)))

@@ -86,8 +86,7 @@ prepare_shift(Operand *operand, Expr *expression)
 	int sign = subtracts(call.function) ? -1 : 1;
 
 	if (interval.month != 0 || interval.day / MOST_DAYS != 0 ||
-		interval.time / (MOST_DAYS * USECS_PER_DAY) != 0 ||
-		(follows_zone && !pg_tz_acceptable(session_timezone)))
+		interval.time / (MOST_DAYS * USECS_PER_DAY) != 0)
 		return NULL;
 
 	Shift *shift = palloc(sizeof(Shift));

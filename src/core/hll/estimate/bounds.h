@@ -23,8 +23,8 @@ extern double hlc_normal_quantile(double confidence);
 extern double hlc_collision_margin(double mean, double confidence);
 
 /*
- * The most of so many pairs of values that share a token, with this probability. The pairs must be
- * of the values of one or two lists of tokens.
+ * Of so many pairs of values, at most how many share a token, with this probability. It holds only
+ * for as few pairs as one or two lists of tokens can make.
  */
 extern double hlc_token_collisions(double pairs, double confidence);
 
