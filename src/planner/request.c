@@ -203,10 +203,30 @@ add_volatiles(Request *request, List *expressions)
 	return true;
 }
 
+static int
+compare_aggregate_numbers(const ListCell *a, const ListCell *b)
+{
+	return lfirst_node(Aggref, a)->aggno - lfirst_node(Aggref, b)->aggno;
+}
+
+/* The Aggrefs, in the order in which a stock plan gives them a row. */
+static List *
+aggrefs_in_order(List *aggregates)
+{
+	List *aggrefs = NIL;
+	ListCell *cell;
+
+	foreach (cell, aggregates)
+		if (IsA(lfirst(cell), Aggref))
+			aggrefs = lappend(aggrefs, lfirst(cell));
+	list_sort(aggrefs, compare_aggregate_numbers);
+	return aggrefs;
+}
+
 /*
  * A batch changes the order and number of calls, which a volatile function can tell. So the plan
- * below makes those calls, row by row. It cannot skip the rows that fail a FILTER, or let an
- * argument reuse a key's value as a stock plan does.
+ * below makes those calls, row by row and in a stock plan's order. It cannot skip the rows that
+ * fail a FILTER, or let an argument reuse a key's value as a stock plan does.
  */
 static bool
 find_volatiles(Request *request)
@@ -214,16 +234,13 @@ find_volatiles(Request *request)
 	ListCell *cell;
 
 	if (!contain_volatile_functions((Node *) request->aggregates))
-		return add_volatiles(request, request->keys);
+		return add_volatiles(request,
+							 list_intersection(request->input->reltarget->exprs, request->keys));
 	if (request->keys == NIL || contain_volatile_functions((Node *) request->keys))
 		return false;
-	foreach (cell, request->aggregates)
+	foreach (cell, aggrefs_in_order(request->aggregates))
 	{
 		const Aggref *aggref = lfirst(cell);
-
-		if (!IsA(aggref, Aggref))
-			continue;
-
 		List *arguments = get_tlist_exprs(aggref->args, true);
 
 		if (aggref->aggfilter != NULL && contain_volatile_functions((Node *) arguments))

@@ -126,6 +126,7 @@ def test_states_that_grow_and_cannot_be_spilled_are_held_one_at_a_time(tables, o
 
 
 NEXT = "nextval('calls')"
+LAST = "currval('calls')"
 
 
 @pytest.mark.parametrize("table", ["events", "parts", "events JOIN sites ON sites.id = site"])
@@ -134,7 +135,9 @@ NEXT = "nextval('calls')"
     [
         (f"SELECT {NEXT} % 5, {COUNT} FROM {{}} GROUP BY 1", True),
         (f"SELECT {NEXT} % 5, kind + 1, {COUNT} FROM {{}} GROUP BY ROLLUP (1, 2)", True),
-        (f"SELECT hll_agg({NEXT}), sum(currval('calls')) FROM {{}} GROUP BY kind + 1", True),
+        (f"SELECT {NEXT} % 5, {LAST} % 3, {COUNT} FROM {{}} GROUP BY 2, 1", True),
+        (f"SELECT hll_agg({NEXT}), sum({LAST}) FROM {{}} GROUP BY kind + 1", True),
+        (f"SELECT hll_agg({NEXT}), sum({LAST}) FROM {{}} GROUP BY kind ORDER BY 2", True),
         (f"SELECT {COUNT} FILTER (WHERE {NEXT} % 3 = 0) FROM {{}} GROUP BY kind", True),
         (f"SELECT {NEXT} > 0, hll_agg({NEXT} > 0) FROM {{}} GROUP BY kind", True),
         (f"SELECT hll_agg({NEXT} > 0), bool_or({NEXT} > 0) FROM {{}} GROUP BY kind", False),
