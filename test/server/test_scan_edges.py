@@ -234,7 +234,8 @@ UNUSUAL = [
     f"""SELECT one, {COUNT} FROM events
         LEFT JOIN (SELECT id, 1 AS one FROM sites) s ON s.id = site GROUP BY 1""",
     f"""SELECT one, {COUNT} FROM sites
-        LEFT JOIN (SELECT *, 1 AS one FROM events WHERE site > 2) e ON sites.id = site GROUP BY 1""",
+        LEFT JOIN (SELECT *, 1 AS one FROM events WHERE site > 2) e ON sites.id = site
+        GROUP BY 1""",
     f"""SELECT region, n, {COUNT} FROM events LEFT JOIN sites ON sites.id = site
         LEFT JOIN few ON n = region WHERE n IS DISTINCT FROM 1 GROUP BY ROLLUP (1, 2)""",
     f"""SELECT total, {COUNT} FROM events LEFT JOIN LATERAL
