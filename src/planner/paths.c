@@ -99,6 +99,18 @@ new_path(const Request *request, List *children)
 	return path;
 }
 
+/* EXPLAIN can name the fields of a subquery's anonymous record only below a stock node. */
+static bool
+reads_anonymous_record(List *columns)
+{
+	ListCell *cell;
+
+	foreach (cell, pull_var_clause((Node *) columns, PVC_RECURSE_PLACEHOLDERS))
+		if (lfirst_node(Var, cell)->vartype == RECORDOID && lfirst_node(Var, cell)->varattno > 0)
+			return true;
+	return false;
+}
+
 static bool
 bind_plan(const Feed *feed, AggregatePlan *plan)
 {
@@ -133,7 +145,8 @@ path_over_rows(const Request *request, bool is_partial, List **examined, Feed **
 
 		Feed *feed = feed_of_relation(&demand, request->input);
 
-		if (feed == NULL || !(feed->has_summaries || request_has_sketch(request)))
+		if (feed == NULL || !(feed->has_summaries || request_has_sketch(request)) ||
+			reads_anonymous_record(feed->columns))
 			break;
 
 		AggregatePath *path = new_path(request, lcons(feed->outer, feed->inners));

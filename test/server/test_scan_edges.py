@@ -285,3 +285,16 @@ def test_a_cursor_that_scrolls_and_outlasts_its_transaction(tables):
         assert tables.execute("FETCH PRIOR FROM groups").fetchone() == first[-2]
     tables.execute("MOVE ABSOLUTE 0 IN groups")
     assert sorted(outcome(tables, "FETCH ALL FROM groups")) == sorted(checked(tables, query))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"SELECT (pair).x, {COUNT} FROM (PAIRS) s GROUP BY 1",
+        f"SELECT (pair).x, {COUNT} FROM (PAIRS) s GROUP BY pair",
+        f"WITH s AS MATERIALIZED (PAIRS) SELECT (pair).x, {COUNT} FROM s GROUP BY 1",
+    ],
+)
+def test_explain_names_the_field_of_an_anonymous_record(tables, query):
+    pairs = "SELECT visitor, information_schema._pg_expandarray(ARRAY[kind]) AS pair FROM events"
+    assert "pair).x" in plan(tables, query.replace("PAIRS", pairs), "VERBOSE")
