@@ -99,15 +99,21 @@ new_path(const Request *request, List *children)
 	return path;
 }
 
-/* EXPLAIN can name the fields of a subquery's anonymous record only below a stock node. */
+/* EXPLAIN cannot name the fields of an anonymous record that a plan below ours has computed. */
 static bool
 reads_anonymous_record(List *columns)
 {
+	List *variables = pull_var_clause((Node *) columns, PVC_RECURSE_PLACEHOLDERS);
 	ListCell *cell;
 
-	foreach (cell, pull_var_clause((Node *) columns, PVC_RECURSE_PLACEHOLDERS))
-		if (lfirst_node(Var, cell)->vartype == RECORDOID && lfirst_node(Var, cell)->varattno > 0)
+	foreach (cell, list_concat(variables, columns))
+	{
+		Node *value = lfirst(cell);
+		bool is_whole_row = IsA(value, Var) && ((Var *) value)->varattno == InvalidAttrNumber;
+
+		if (exprType(value) == RECORDOID && !is_whole_row)
 			return true;
+	}
 	return false;
 }
 

@@ -298,3 +298,10 @@ def test_a_cursor_that_scrolls_and_outlasts_its_transaction(tables):
 def test_explain_names_the_field_of_an_anonymous_record(tables, query):
     pairs = "SELECT visitor, information_schema._pg_expandarray(ARRAY[kind]) AS pair FROM events"
     assert "pair).x" in plan(tables, query.replace("PAIRS", pairs), "VERBOSE")
+
+
+def test_explain_names_the_field_of_a_row_built_below_an_outer_join(tables):
+    query = f"""SELECT (pair).f2, {COUNT} FROM events
+                LEFT JOIN (SELECT id, (id, region) AS pair FROM sites) s ON s.id = site
+                GROUP BY 1"""
+    assert ").f2" in plan(tables, query, "VERBOSE")
