@@ -52,7 +52,7 @@ CREATE FUNCTION hll_may_contain(sketch hll, value anyelement) RETURNS boolean
 COMMENT ON FUNCTION hll_may_contain(hll, anyelement)
     IS 'false if the value is certainly not in the set';
 
--- New parts. The build replaces each \ir line with the file that it names.
+-- The new objects, as the install script has them.
 \ir ../install/60-theta.sql
 \ir ../install/70-bloom.sql
 \ir ../install/72-freq.sql
