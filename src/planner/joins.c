@@ -18,6 +18,9 @@
 #include "planner/feed.h"
 #include "scan/groups.h"
 
+/* So few rows cost little to hash, and the other side may have far more than it is thought to. */
+#define FEW_ROWS 1000
+
 typedef struct Sides
 {
 	JoinType type;
@@ -82,7 +85,8 @@ orient(Sides *sides, bool is_partial)
 	else if (type == JOIN_RIGHT_SEMI)
 		swap_sides(sides, JOIN_SEMI);
 #endif
-	if (sides->type == JOIN_LEFT && !is_partial && inner_is_larger(sides))
+	if (sides->type == JOIN_LEFT && !is_partial && inner_is_larger(sides) &&
+		sides->inner->parent->rows > FEW_ROWS)
 		swap_sides(sides, JOIN_RIGHT);
 	type = sides->type;
 	return (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_RIGHT || type == JOIN_SEMI ||

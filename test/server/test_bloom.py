@@ -96,18 +96,26 @@ def test_many_large_filters_keep_within_memory(db, scan):
         assert db.execute(query).fetchone() == (30,)
 
 
-@pytest.mark.parametrize("union", ["hll_bloom_union_agg(b)", "hll_freq_union_agg(f)"])
-def test_small_groups_are_sorted_if_each_would_take_a_pass(db, union):
-    """One such union might fill the memory, and total() keeps a group from being spilled."""
+@pytest.mark.parametrize(
+    ("build", "union"),
+    [
+        ("hll_bloom_agg(id, 1000000)", "hll_bloom_union_agg(b)"),
+        ("hll_freq_agg(id, 1, 14)", "hll_freq_union_agg(f)"),
+    ],
+)
+def test_groups_that_cannot_spill_are_sorted_unless_they_fit(db, build, union):
+    """total() keeps a group from being spilled. Nothing says how large a union will be."""
     db.execute(
         """CREATE AGGREGATE total(int) (SFUNC = int4pl, STYPE = int);
            CREATE TABLE t AS
-           SELECT i / 2 AS many, i % 3 AS few, hll_bloom_agg(i, 100) AS b, hll_freq_agg(i) AS f
+           SELECT i AS id, i / 2 AS many, i % 3 AS few,
+                  hll_bloom_agg(i, 100) AS b, hll_freq_agg(i) AS f
            FROM generate_series(1, 5000) i GROUP BY i;
            ANALYZE"""
     )
-    assert NODE not in plan(db, f"SELECT {union}, total(few) FROM t GROUP BY many")
-    assert NODE in plan(db, f"SELECT {union}, total(many) FROM t GROUP BY few")
+    assert NODE not in plan(db, f"SELECT {build}, total(few) FROM t GROUP BY many")
+    assert NODE in plan(db, f"SELECT {build}, total(many) FROM t GROUP BY few")
+    assert NODE not in plan(db, f"SELECT {union}, total(many) FROM t GROUP BY few")
     assert NODE in plan(db, f"SELECT {union}, sum(few) FROM t GROUP BY many")
 
 
