@@ -97,14 +97,15 @@ def test_many_large_filters_keep_within_memory(db, scan):
 
 
 @pytest.mark.parametrize(
-    ("build", "union"),
+    ("large", "growing"),
     [
         ("hll_bloom_agg(id, 1000000)", "hll_bloom_union_agg(b)"),
-        ("hll_freq_agg(id, 1, 14)", "hll_freq_union_agg(f)"),
+        ("hll_freq_agg(id, 16)", "hll_freq_union_agg(f)"),
+        ("hll_freq_agg(id, 16)", "hll_freq_agg(id::text)"),
     ],
 )
-def test_groups_that_cannot_spill_are_sorted_unless_they_fit(db, build, union):
-    """total() keeps a group from being spilled. Nothing says how large a union will be."""
+def test_groups_that_cannot_spill_are_sorted_unless_they_fit(db, large, growing):
+    """total() keeps a group from being spilled. Unions and texts have no known size."""
     db.execute(
         """CREATE AGGREGATE total(int) (SFUNC = int4pl, STYPE = int);
            CREATE TABLE t AS
@@ -113,10 +114,10 @@ def test_groups_that_cannot_spill_are_sorted_unless_they_fit(db, build, union):
            FROM generate_series(1, 5000) i GROUP BY i;
            ANALYZE"""
     )
-    assert NODE not in plan(db, f"SELECT {build}, total(few) FROM t GROUP BY many")
-    assert NODE in plan(db, f"SELECT {build}, total(many) FROM t GROUP BY few")
-    assert NODE not in plan(db, f"SELECT {union}, total(many) FROM t GROUP BY few")
-    assert NODE in plan(db, f"SELECT {union}, sum(few) FROM t GROUP BY many")
+    assert NODE not in plan(db, f"SELECT {large}, total(few) FROM t GROUP BY many")
+    assert NODE in plan(db, f"SELECT {large}, total(many) FROM t GROUP BY few")
+    assert NODE not in plan(db, f"SELECT {growing}, total(many) FROM t GROUP BY few")
+    assert NODE in plan(db, f"SELECT {growing}, sum(few) FROM t GROUP BY many")
 
 
 def test_a_sliding_union_equals_that_of_its_frame(db):

@@ -6,6 +6,8 @@
 
 #include "access/detoast.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "scan/aggregates/row_keys.h"
@@ -322,7 +324,9 @@ recognise_sketch(AggregateCall *call)
 		return false;
 	call->sketch = sketch;
 	call->methods = &sketch_methods;
-	call->may_grow = sketch.kind->input == INPUT_SKETCH;
+	call->may_grow =
+		sketch.kind->input == INPUT_SKETCH ||
+		(sketch.kind->family->needs_values && get_typlen(exprType((Node *) sketch.value)) < 0);
 	call->state_size = sketch.kind->family->state_size;
 	call->arguments =
 		sketch.weight != NULL ? list_make2(sketch.value, sketch.weight) : list_make1(sketch.value);
