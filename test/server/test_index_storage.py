@@ -135,7 +135,7 @@ def test_pg_upgrade_keeps_the_summaries(start_server, prefix):
     new.stop()
     new.run_tool(
         *("pg_upgrade", "-b", prefix.bindir, "-B", prefix.bindir),
-        *("-d", old.data, "-D", new.data, "--link", "--no-sync"),
+        *("-d", old.data, "-D", new.data, "--link"),
     )
     new.start()
     with new.connect("kept") as db:
