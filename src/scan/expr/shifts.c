@@ -11,6 +11,7 @@
 #include "utils/timestamp.h"
 
 #include "scan/expr/method.h"
+#include "scan/expr/spans.h"
 
 /* Of an interval's days, and of its time: about a century. */
 #define MOST_DAYS 40000
@@ -101,15 +102,14 @@ prepare_shift(Operand *operand, Expr *expression)
 static pg_noinline bool
 clock_is_steady(Timestamp start, int days)
 {
-	pg_time_t first = timestamptz_to_time_t(start + (Min(days, 0) - MARGIN_DAYS) * USECS_PER_DAY);
-	pg_time_t last = first + (pg_time_t) (abs(days) + 2 * MARGIN_DAYS + 1) * SECS_PER_DAY;
-	pg_time_t change;
-	long offset, later_offset;
-	int is_dst, later_is_dst;
-	int found = pg_next_dst_boundary(&first, &offset, &is_dst, &change, &later_offset,
-									 &later_is_dst, session_timezone);
+	Timestamp first = start + (Min(days, 0) - MARGIN_DAYS) * USECS_PER_DAY;
+	Timestamp last = first + (abs(days) + 2 * MARGIN_DAYS + 1) * USECS_PER_DAY;
+	pg_time_t time = timestamptz_to_time_t(first);
+	const struct pg_tm *local = pg_localtime(&time, session_timezone);
+	int64 later_offset;
 
-	return (found == 0 || (found > 0 && change > last)) && labs(offset) < SECS_PER_DAY;
+	return local != NULL && labs(local->tm_gmtoff) < SECS_PER_DAY &&
+		   next_transition(session_timezone, first, &later_offset) > last;
 }
 
 static inline bool

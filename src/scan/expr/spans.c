@@ -43,8 +43,7 @@ fields_of(Timestamp moment)
 	return fields;
 }
 
-/* A zone's first transition after a moment, and its offset to UTC from then on. */
-static Timestamp
+Timestamp
 next_transition(const pg_tz *zone, Timestamp moment, int64 *offset)
 {
 	pg_time_t start = unix_time(moment);

@@ -54,4 +54,7 @@ typedef struct Stage
 /* How many microseconds after a moment are sure to be on the same side of every cut. */
 extern int64 span_after(const List *stages, Timestamp moment);
 
+/* A zone's first transition after a moment, and its offset to UTC from then on. */
+extern Timestamp next_transition(const pg_tz *zone, Timestamp moment, int64 *offset);
+
 #endif
